@@ -1,0 +1,1 @@
+//! A polyhedral loop optimizer, built as an LLVM pass plugin.
