@@ -1,0 +1,15 @@
+//! The `inkwell` and `llvm-sys` that match the LLVM this build is for.
+//!
+//! Everything else names them through this module, so the choice is made once.
+
+#[cfg(not(feature = "llvm18"))]
+pub use ::inkwell;
+#[cfg(feature = "llvm18")]
+pub use llvm_plugin::inkwell;
+
+pub use self::inkwell::llvm_sys as sys;
+
+// The plugin takes LLVM from its host, but the unit tests have no host.
+#[cfg(test)]
+#[link(name = "LLVM", kind = "dylib")]
+extern "C" {}

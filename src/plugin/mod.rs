@@ -1,0 +1,16 @@
+//! Where the host compiler meets the optimizer.
+//!
+//! `entry` is what the host calls. It reads the options (`settings`), offers the table of `passes`
+//! by name, and places two of them in the default `pipeline`. Every pass runs behind the panic
+//! `boundary` and ends in the `driver`. One `Session` serves one pass builder, so concurrent
+//! ThinLTO back ends share nothing.
+
+pub mod boundary;
+mod cache;
+pub mod driver;
+mod entry;
+mod foreign;
+mod host;
+mod passes;
+mod pipeline;
+mod settings;

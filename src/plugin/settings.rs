@@ -1,0 +1,54 @@
+//! Gathers the options from `POLYTILE_OPTIONS` and then from the host's command line, which wins.
+
+use std::env::{self, VarError};
+
+use super::foreign::Text;
+use crate::options::{Options, TABLE};
+
+const VARIABLE: &str = "POLYTILE_OPTIONS";
+
+/// `OptionDescription` in `bridge/options.cpp`.
+#[repr(C)]
+struct OptionDescription {
+    name: Text,
+    value_name: Text,
+    help: Text,
+    needs_value: bool,
+}
+
+extern "C" {
+    fn polytile_option_value(index: usize, value: *mut Text) -> bool;
+}
+
+#[no_mangle]
+unsafe extern "C" fn polytile_describe_option(index: usize, description: *mut OptionDescription) -> bool {
+    let Some(definition) = TABLE.get(index) else { return false };
+    description.write(OptionDescription {
+        name: Text::of(definition.name),
+        value_name: Text::of(definition.value_name),
+        help: Text::of(definition.help),
+        needs_value: definition.needs_value,
+    });
+    true
+}
+
+/// The options in force, or a message that says where the mistake is.
+pub fn read() -> Result<Options, String> {
+    let mut options = Options::default();
+    match env::var(VARIABLE) {
+        Ok(words) => options.set_all(&words).map_err(|error| format!("in {VARIABLE}: {error}"))?,
+        Err(VarError::NotPresent) => {}
+        Err(VarError::NotUnicode(_)) => return Err(format!("{VARIABLE} is not valid UTF-8")),
+    }
+    for (index, definition) in TABLE.iter().enumerate() {
+        let mut value = Text::of("");
+        // SAFETY: the bridge holds a flag for each row, and its value lives as long as the library.
+        let Some(value) = (unsafe { polytile_option_value(index, &mut value).then(|| value.bytes()) }) else {
+            continue;
+        };
+        let name = definition.name;
+        let value = std::str::from_utf8(value).map_err(|_| format!("-polytile-{name} is not valid UTF-8"))?;
+        options.set(name, value).map_err(|error| format!("on the command line: {error}"))?;
+    }
+    Ok(options)
+}
