@@ -34,6 +34,8 @@ struct Flag {
 struct Flags {
   cl::OptionCategory category{"polytile options"};
   std::deque<Flag> all;
+  // Takes any other -polytile-NAME, which opt would read as a group of letters that starts with its -p.
+  cl::opt<std::string> misspelled{"polytile-", cl::Prefix, cl::ValueOptional, cl::ReallyHidden};
 
   Flags() {
     OptionDescription description;
@@ -45,10 +47,15 @@ struct Flags {
 // Made as the library loads: clang's -fplugin parses the command line without calling any entry point.
 Flags flags;
 
-} // namespace
-
-extern "C" bool polytile_option_value(size_t index, Text *value) {
-  const cl::opt<std::string> &option = flags.all[index].option;
+bool read(const cl::opt<std::string> &option, Text *value) {
   *value = Text::of(option.getValue());
   return option.getNumOccurrences() > 0;
 }
+
+} // namespace
+
+extern "C" bool polytile_option_value(size_t index, Text *value) {
+  return read(flags.all[index].option, value);
+}
+
+extern "C" bool polytile_misspelled_option(Text *word) { return read(flags.misspelled, word); }

@@ -176,8 +176,9 @@ fn set_switch(switch: &mut bool, value: &str) -> Option<()> {
 }
 
 impl Options {
-    /// Sets one option. An empty `value` is the same as none.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
+    /// Applies one `NAME` or `NAME=VALUE`. An empty value is the same as none.
+    pub fn set(&mut self, word: &str) -> Result<(), OptionError> {
+        let (name, value) = word.split_once('=').unwrap_or((word, ""));
         let Some(definition) = TABLE.iter().find(|definition| definition.name == name) else {
             return Err(OptionError::Unknown { name: name.to_owned(), nearest: nearest_name(name) });
         };
@@ -188,12 +189,9 @@ impl Options {
         store(self, value).ok_or_else(|| OptionError::BadValue { name, expected, value: value.to_owned() })
     }
 
-    /// Applies `NAME` and `NAME=VALUE` words separated by white space. A later word wins.
+    /// Applies words separated by white space. A later word wins.
     pub fn set_all(&mut self, words: &str) -> Result<(), OptionError> {
-        words.split_whitespace().try_for_each(|word| {
-            let (name, value) = word.split_once('=').unwrap_or((word, ""));
-            self.set(name, value)
-        })
+        words.split_whitespace().try_for_each(|word| self.set(word))
     }
 
     /// Whether the `only` filter lets the function with this symbol name through.

@@ -18,6 +18,7 @@ struct OptionDescription {
 
 extern "C" {
     fn polytile_option_value(index: usize, value: *mut Text) -> bool;
+    fn polytile_misspelled_option(word: *mut Text) -> bool;
 }
 
 #[no_mangle]
@@ -40,15 +41,27 @@ pub fn read() -> Result<Options, String> {
         Err(VarError::NotPresent) => {}
         Err(VarError::NotUnicode(_)) => return Err(format!("{VARIABLE} is not valid UTF-8")),
     }
-    for (index, definition) in TABLE.iter().enumerate() {
-        let mut value = Text::of("");
-        // SAFETY: the bridge holds a flag for each row, and its value lives as long as the library.
-        let Some(value) = (unsafe { polytile_option_value(index, &mut value).then(|| value.bytes()) }) else {
-            continue;
-        };
-        let name = definition.name;
-        let value = std::str::from_utf8(value).map_err(|_| format!("-polytile-{name} is not valid UTF-8"))?;
-        options.set(name, value).map_err(|error| format!("on the command line: {error}"))?;
+    for word in command_line_words() {
+        let word = String::from_utf8(word).map_err(|_| "a -polytile- option is not valid UTF-8")?;
+        options.set(&word).map_err(|error| format!("on the command line: {error}"))?;
     }
     Ok(options)
+}
+
+/// Each `-polytile-` option that was given, without that prefix.
+fn command_line_words() -> Vec<Vec<u8>> {
+    let mut words = Vec::new();
+    let mut text = Text::of("");
+    // SAFETY: the bridge holds a flag for each row, and their values live as long as the library.
+    unsafe {
+        for (index, definition) in TABLE.iter().enumerate() {
+            if polytile_option_value(index, &mut text) {
+                words.push([definition.name.as_bytes(), b"=", text.bytes()].concat());
+            }
+        }
+        if polytile_misspelled_option(&mut text) {
+            words.push(text.bytes().to_vec());
+        }
+    }
+    words
 }
