@@ -18,12 +18,19 @@ enum row_order { ASCENDING, DESCENDING, REPEATED };
 static const long element_bytes[] = {8, 4, 1, 1, 2, 2, 4, 4, 8, 8};
 
 typedef void entry(const long *sizes, void **arrays, void *scalars);
-struct kernel { long number; entry *enter; long scalar_type, call_count; const long *calls; };
+struct kernel {
+  long number;
+  entry *enter;
+  long scalar_type, call_count;
+  const long *calls;
+};
 extern const struct kernel kernels[];
 
 /* The array starts `offset` elements into the buffer of array `owner`. It is reached through a
    table of row pointers unless `rows` is negative. */
-struct array { long element, count, at_end, writable, owner, offset, rows, row_length, row_order; };
+struct array {
+  long element, count, at_end, writable, owner, offset, rows, row_length, row_order;
+};
 
 static uint64_t random_state = 1, hash;
 
@@ -56,16 +63,36 @@ static void fill(void *data, long element, long count) {
     uint32_t bits = random_state >> 32;
     int small = (int)(bits % 201) - 100;
     switch (element) {
-    case DOUBLE: ((double *)data)[at] = (int32_t)bits / 2147483659.0; break;
-    case FLOAT: ((float *)data)[at] = (int32_t)bits / 2147483659.0; break;
-    case INT8: ((int8_t *)data)[at] = small; break;
-    case UINT8: ((uint8_t *)data)[at] = bits; break;
-    case INT16: ((int16_t *)data)[at] = small; break;
-    case UINT16: ((uint16_t *)data)[at] = bits; break;
-    case INT32: ((int32_t *)data)[at] = small; break;
-    case UINT32: ((uint32_t *)data)[at] = bits; break;
-    case INT64: ((int64_t *)data)[at] = small; break;
-    case UINT64: ((uint64_t *)data)[at] = random_state; break;
+    case DOUBLE:
+      ((double *)data)[at] = (int32_t)bits / 2147483659.0;
+      break;
+    case FLOAT:
+      ((float *)data)[at] = (int32_t)bits / 2147483659.0;
+      break;
+    case INT8:
+      ((int8_t *)data)[at] = small;
+      break;
+    case UINT8:
+      ((uint8_t *)data)[at] = bits;
+      break;
+    case INT16:
+      ((int16_t *)data)[at] = small;
+      break;
+    case UINT16:
+      ((uint16_t *)data)[at] = bits;
+      break;
+    case INT32:
+      ((int32_t *)data)[at] = small;
+      break;
+    case UINT32:
+      ((uint32_t *)data)[at] = bits;
+      break;
+    case INT64:
+      ((int64_t *)data)[at] = small;
+      break;
+    case UINT64:
+      ((uint64_t *)data)[at] = random_state;
+      break;
     }
   }
 }
