@@ -1,5 +1,11 @@
 //! A polyhedral loop optimizer, built as an LLVM pass plugin.
 
+pub mod algebra;
+pub mod detect;
+pub mod isl;
+pub mod lift;
 pub mod llvm;
+pub mod model;
 pub mod options;
 pub mod plugin;
+pub mod scalars;

@@ -1,72 +1,43 @@
 //! Safe handles on the host's LLVM objects.
+//!
+//! Handles are plain pointers that are valid while the pass that received them runs. polytile
+//! deletes nothing that it holds a handle on.
 
+mod analyses;
+mod bridge;
+mod builder;
+mod function;
+mod operation;
+mod value;
 mod version;
 
-use std::ffi::c_void;
-
+pub use analyses::{Analyses, RemarkKind, VectorUnit};
+pub use builder::{Builder, Shape};
+pub use function::{Function, Module};
+pub use value::{Block, Opcode, Use, Value};
 pub use version::{inkwell, sys};
 
-extern "C" {
-    fn polytile_warn(context: sys::prelude::LLVMContextRef, text: *const u8, length: usize);
-    fn polytile_fail(text: *const u8, length: usize) -> !;
+use std::ffi::{c_char, c_void, CString};
+
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).expect("no NUL is left")
 }
 
-/// An `llvm::Function`.
-#[derive(Clone, Copy)]
-pub struct Function(sys::prelude::LLVMValueRef);
-
-/// An `llvm::Module`.
-#[derive(Clone, Copy)]
-pub struct Module(pub sys::prelude::LLVMModuleRef);
-
-/// The host's `llvm::FunctionAnalysisManager`.
-#[derive(Clone, Copy)]
-pub struct Analyses(pub *mut c_void);
-
-impl Function {
-    /// # Safety
-    /// `pointer` is an `llvm::Function` that outlives every copy of the handle.
-    pub unsafe fn from_raw(pointer: *mut c_void) -> Self {
-        Self(pointer.cast())
+/// # Safety
+/// `start` points at `length` bytes, unless `length` is zero.
+unsafe fn string(start: *const c_char, length: usize) -> String {
+    if length == 0 {
+        return String::new();
     }
-
-    pub fn name(self) -> String {
-        let mut length = 0;
-        // SAFETY: LLVM returns `length` bytes that live as long as the function keeps its name.
-        unsafe {
-            let start = sys::core::LLVMGetValueName2(self.0, &mut length);
-            String::from_utf8_lossy(std::slice::from_raw_parts(start.cast(), length)).into_owned()
-        }
-    }
-
-    /// Shows `text` as one of the host's warnings.
-    pub fn warn(self, text: &str) {
-        // SAFETY: the function is alive, and the bridge does not keep the text.
-        unsafe {
-            let context = sys::core::LLVMGetTypeContext(sys::core::LLVMTypeOf(self.0));
-            polytile_warn(context, text.as_ptr(), text.len());
-        }
-    }
-
-    /// Shows `text` as an error and ends the compilation with status 1.
-    pub fn error(self, text: &str) {
-        // SAFETY: the bridge reads exactly these bytes.
-        unsafe { polytile_fail(text.as_ptr(), text.len()) }
-    }
+    String::from_utf8_lossy(std::slice::from_raw_parts(start.cast(), length)).into_owned()
 }
 
-impl Module {
-    /// # Safety
-    /// `pointer` is an `llvm::Module` that outlives every copy of the handle.
-    pub unsafe fn from_raw(pointer: *mut c_void) -> Self {
-        Self(pointer.cast())
+/// The texts that a bridge function hands to its sink.
+fn collect_texts(call: impl FnOnce(bridge::TextSink, *mut c_void)) -> Vec<String> {
+    unsafe extern "C" fn sink(texts: *mut c_void, start: *const c_char, length: usize) {
+        (*texts.cast::<Vec<String>>()).push(string(start, length));
     }
-}
-
-impl Analyses {
-    /// # Safety
-    /// `pointer` is an `llvm::FunctionAnalysisManager` that outlives every copy of the handle.
-    pub unsafe fn from_raw(pointer: *mut c_void) -> Self {
-        Self(pointer)
-    }
+    let mut texts = Vec::new();
+    call(sink, (&raw mut texts).cast());
+    texts
 }

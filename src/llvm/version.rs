@@ -9,6 +9,9 @@ pub use llvm_plugin::inkwell;
 
 pub use self::inkwell::llvm_sys as sys;
 
+/// LLVM 22 moved the alignment of masked loads and stores from an argument to an attribute.
+pub const MASKED_ACCESS_TAKES_ALIGNMENT: bool = !cfg!(feature = "llvm22");
+
 // The plugin takes LLVM from its host, but the unit tests have no host.
 #[cfg(test)]
 #[link(name = "LLVM", kind = "dylib")]

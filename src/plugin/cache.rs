@@ -6,8 +6,8 @@
 use std::ffi::c_void;
 use std::rc::Rc;
 
+use super::analysis::Cache;
 use super::boundary;
-use super::driver::Cache;
 use super::host::Invocation;
 
 extern "C" {

@@ -1,10 +1,8 @@
 //! What each pass does. Every function here says whether it changed the IR.
 
+use super::analysis::Cache;
 use crate::llvm::{Analyses, Function, Module};
 use crate::options::Options;
-
-#[derive(Default)]
-pub struct Cache;
 
 pub struct Session {
     pub options: Options,
@@ -36,30 +34,6 @@ pub fn optimize(_unit: &Unit) -> bool {
 }
 
 pub fn regenerate(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn export_jscop(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn write_dot(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn print_detect(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn print_scops(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn print_uses(_unit: &Unit) -> bool {
-    false
-}
-
-pub fn print_deps(_unit: &Unit) -> bool {
     false
 }
 

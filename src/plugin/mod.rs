@@ -5,6 +5,7 @@
 //! `boundary` and ends in the `driver`. One `Session` serves one pass builder, so concurrent
 //! ThinLTO back ends share nothing.
 
+mod analysis;
 pub mod boundary;
 mod cache;
 pub mod driver;
@@ -14,3 +15,4 @@ mod host;
 mod passes;
 mod pipeline;
 mod settings;
+mod tools;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::driver::{self, Session, Unit};
 use super::host::{Invocation, Level, Manager};
-use super::{boundary, cache};
+use super::{boundary, cache, tools};
 use crate::llvm::{Analyses, Function, Module};
 
 /// Each body says whether it changed the IR.
@@ -34,12 +34,12 @@ const TABLE: [Pass; 11] = [
     DEFINE,
     optimization("polytile", driver::optimize),
     tool("polytile-codegen", driver::regenerate),
-    tool("polytile-export-jscop", driver::export_jscop),
-    tool("polytile-dot", driver::write_dot),
-    tool("print<polytile-detect>", driver::print_detect),
-    tool("print<polytile-scops>", driver::print_scops),
-    tool("print<polytile-uses>", driver::print_uses),
-    tool("print<polytile-deps>", driver::print_deps),
+    tool("polytile-export-jscop", tools::export_jscop),
+    tool("polytile-dot", tools::write_dot),
+    tool("print<polytile-detect>", tools::print_detect),
+    tool("print<polytile-scops>", tools::print_scops),
+    tool("print<polytile-uses>", tools::print_uses),
+    tool("print<polytile-deps>", tools::print_deps),
     tool("print<polytile-ast>", driver::print_ast),
 ];
 

@@ -1,0 +1,10 @@
+//! Integer polynomials and conditions on them: the one language of subscripts, loop bounds and
+//! run-time checks. Everything here is over the mathematical integers.
+
+mod bounds;
+mod cond;
+mod poly;
+
+pub use bounds::{eliminate, interval, Interval};
+pub use cond::Cond;
+pub use poly::{gcd, Monomial, Poly, Term, Var};

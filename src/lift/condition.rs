@@ -1,0 +1,155 @@
+//! Branch conditions as conditions on polynomials.
+
+use super::evaluate::{bits, divisibility_wish, Evaluator};
+use super::linear::{or_opaque, Evaluated, Linear, Needs, Opaque};
+use crate::algebra::{Cond, Poly, Var};
+use crate::detect::BlockId;
+use crate::llvm::{Opcode, Value};
+use crate::model::{Binary, Operation, Predicate, Ty};
+
+/// A condition, and what must hold for it to be the IR's.
+pub type Test = (Cond, Needs);
+
+impl Evaluator<'_> {
+    /// When the edge is taken, given that its source runs. Products may remain in the result.
+    pub fn edge_condition(&mut self, from: BlockId, to: BlockId) -> Evaluated<Test> {
+        let graph = self.graph;
+        let (end, targets) = (graph[from].terminator(), graph[from].successors());
+        if targets.iter().all(|target| *target == graph[to]) {
+            return Ok((Cond::TRUE, Needs::new()));
+        }
+        let (test, here) = (end.operand(0), Some(from));
+        if end.opcode() == Some(Opcode::LLVMSwitch) {
+            let selector = self.value(test, here)?.exactly_signed(bits(test)?);
+            let case = |index| {
+                or_opaque(graph[from].case_value(index).as_integer()).map(|v| Cond::equal(&selector.poly, v))
+            };
+            let is_default = targets[0] == graph[to];
+            let cases = (1..targets.len()).filter(|index| (targets[*index] == graph[to]) != is_default);
+            let any = Cond::any(cases.map(case).collect::<Evaluated<Vec<_>>>()?);
+            return Ok((if is_default { !any } else { any }, selector.needs));
+        }
+        let counted = graph
+            .level(from)
+            .and_then(|header| self.sole_exit(header))
+            .filter(|(exiting, _)| *exiting == from);
+        let (cond, needs) =
+            match counted.and_then(|(_, exit)| self.equality_exit(test, from, targets[0] == graph[exit])) {
+                Some(test) => test?,
+                None => self.condition(test, here, counted.is_some() || graph.successors(from).len() == 1)?,
+            };
+        Ok((if targets[0] == graph[to] { cond } else { !cond }, needs))
+    }
+
+    /// A loop that ends when two values meet is assumed to have them approach each other.
+    fn equality_exit(&mut self, test: Value, from: BlockId, exits_if_true: bool) -> Option<Evaluated<Test>> {
+        let (Operation::Compare(predicate), operands) = test.operation()? else { return None };
+        if predicate != if exits_if_true { Predicate::EQ } else { Predicate::NE } {
+            return None;
+        }
+        let (a, b) = (self.value(operands[0], Some(from)).ok()?, self.value(operands[1], Some(from)).ok()?);
+        let iterator = Var::Iter(self.depth(from).checked_sub(1)?);
+        let gap = self.difference(a, b, test).ok()?;
+        let slope = gap.poly.slope(&iterator).filter(|slope| !slope.is_zero())?;
+        let steps = match slope.as_constant() {
+            Some(slope) => gap.poly.exact_div(slope).ok_or_else(|| divisibility_wish(&gap.poly, slope.abs())),
+            None => return None,
+        };
+        Some(steps.and_then(|steps| {
+            let mut result = gap;
+            let limit = super::linear::signed_max((bits(operands[0])? + 1).min(64)) / slope.content() as i64;
+            result.require(steps.replace(&iterator, &Poly::default()), -limit, 0);
+            let reached = Cond::le(0, steps);
+            Ok((if exits_if_true { reached } else { !reached }, result.needs))
+        }))
+    }
+
+    /// With `expect_no_wrap`, an unsigned comparison assumes its operands are not negative. Without,
+    /// it models `(unsigned)x < n` as the range test that it usually is.
+    pub fn condition(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
+        if let Some(bits) = test.constant_bits() {
+            return Ok((if bits == 0 { Cond::FALSE } else { Cond::TRUE }, Needs::new()));
+        }
+        or_opaque(self.deeper(|this| this.formula(test, here, expect_no_wrap)))?
+            .or_else(|failure| Ok((Cond::lt(self.invariant(test).ok_or(failure)?.poly(), 0), Needs::new())))
+    }
+
+    fn formula(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
+        let (operation, operands) = or_opaque(test.operation())?;
+        if let Operation::Compare(predicate) = operation {
+            return self.comparison(test, predicate, [operands[0], operands[1]], here, expect_no_wrap);
+        }
+        or_opaque(operands.iter().all(|operand| operand.ty() == Some(Ty::BOOL)).then_some(()))?;
+        let (mut parts, mut needs) = (Vec::new(), Needs::new());
+        for operand in operands {
+            let (part, more) = self.condition(operand, here, expect_no_wrap)?;
+            parts.push(part);
+            needs.extend(more);
+        }
+        let either =
+            |test: &Cond, then: Cond, otherwise: Cond| match (then.as_constant(), otherwise.as_constant()) {
+                (Some(true), _) => test.clone().or(otherwise),
+                (_, Some(true)) => (!test.clone()).or(then),
+                _ => test.clone().and(then).or((!test.clone()).and(otherwise)),
+            };
+        let cond = match (operation, &parts[..]) {
+            (Operation::Binary(Binary::And), _) => Cond::all(parts),
+            (Operation::Binary(Binary::Or), _) => Cond::any(parts),
+            (Operation::Binary(Binary::Xor), [a, b]) => either(a, !b.clone(), b.clone()),
+            (Operation::Select, [test, a, b]) => either(test, a.clone(), b.clone()),
+            _ => return Err(Opaque::default()),
+        };
+        Ok((cond, needs))
+    }
+
+    fn comparison(
+        &mut self,
+        test: Value,
+        predicate: Predicate,
+        operands: [Value; 2],
+        here: Option<BlockId>,
+        expect_no_wrap: bool,
+    ) -> Evaluated<Test> {
+        let width = bits(operands[0])?;
+        let (mut a, mut b) = (self.value(operands[0], here)?, self.value(operands[1], here)?);
+        let mut unsigned =
+            matches!(predicate, Predicate::ULT | Predicate::ULE | Predicate::UGT | Predicate::UGE);
+        if a.base.is_some() {
+            // Pointers into one object compare like their offsets. Unrelated ones are left opaque.
+            or_opaque(
+                (a.poly.varies() || b.poly.varies() || self.home(test).is_some() && a.base == b.base)
+                    .then_some(()),
+            )?;
+            (a, b) = (Linear { signed: false, ..self.difference(a, b, test)? }, Linear::constant(0));
+            unsigned = false;
+        }
+        let mut in_range = Cond::TRUE;
+        let is_equality = matches!(predicate, Predicate::EQ | Predicate::NE);
+        let flipped = !a.poly.varies() && b.poly.varies();
+        if flipped {
+            std::mem::swap(&mut a, &mut b);
+        }
+        if unsigned || (is_equality && a.unsigned && !a.signed) {
+            b = b.exactly_unsigned(width);
+            if a.unsigned || expect_no_wrap || is_equality || !b.signed {
+                a = a.exactly_unsigned(width);
+            } else {
+                a = a.exactly_signed(width);
+                in_range = Cond::le(0, &a.poly);
+            }
+        } else {
+            (a, b) = (a.exactly_signed(width), b.exactly_signed(width));
+        }
+        let (less, at_most) =
+            (in_range.clone().and(Cond::lt(&a.poly, &b.poly)), in_range.and(Cond::le(&a.poly, &b.poly)));
+        let cond = match (predicate, flipped) {
+            (Predicate::EQ, _) => Cond::equal(&a.poly, &b.poly),
+            (Predicate::NE, _) => !Cond::equal(&a.poly, &b.poly),
+            (Predicate::ULT | Predicate::SLT, false) | (Predicate::UGT | Predicate::SGT, true) => less,
+            (Predicate::ULE | Predicate::SLE, false) | (Predicate::UGE | Predicate::SGE, true) => at_most,
+            (Predicate::UGE | Predicate::SGE, false) | (Predicate::ULE | Predicate::SLE, true) => !less,
+            _ => !at_most,
+        };
+        Ok((cond, a.and_needs(&b.needs).needs))
+    }
+}

@@ -1,0 +1,168 @@
+//! Recognises the values that do not change inside a region, and names them as parameters.
+//!
+//! A load counts as invariant unless a store of the region visibly hits the same object. The
+//! run-time check then proves that no other store does.
+
+use super::evaluate::Evaluator;
+use super::linear::{Binding, Linear};
+use crate::algebra::{Poly, Var};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
+
+impl Evaluator<'_> {
+    /// An argument of the generated function.
+    pub fn input(&mut self, value: Value, ty: Ty) -> InvariantId {
+        let index = self.inputs.iter().position(|other| *other == value).unwrap_or_else(|| {
+            self.inputs.push(value);
+            self.inputs.len() - 1
+        });
+        self.invariants.intern(Invariant::Input(index), ty, || value.name())
+    }
+
+    pub fn invariant(&mut self, value: Value) -> Option<InvariantId> {
+        if let Some(known) = self.known_invariants.get(&value) {
+            return *known;
+        }
+        let found = self.deeper(|this| this.find_invariant(value)).flatten();
+        self.known_invariants.insert(value, found);
+        found
+    }
+
+    fn apply(&mut self, operation: Operation, operands: Vec<InvariantId>, ty: Ty) -> InvariantId {
+        self.invariants.intern(Invariant::Apply(operation, operands), ty, String::new)
+    }
+
+    fn find_invariant(&mut self, value: Value) -> Option<InvariantId> {
+        let ty = value.ty()?;
+        if let Some(bits) = value.constant_bits() {
+            return Some(self.invariants.intern(Invariant::Constant(bits), ty, String::new));
+        }
+        if self.is_from_outside(value) {
+            return Some(self.input(value, ty));
+        }
+        let node = match value.opcode()? {
+            Opcode::LLVMLoad => {
+                let (base, offset) = self.constant_offset_from(value.operand(0));
+                let base = self.invariant(base).filter(|_| !self.is_overwritten(value))?;
+                Invariant::Load { base, offset }
+            }
+            Opcode::LLVMGetElementPtr => {
+                let (constant, scaled) = value.byte_offsets(self.module())?;
+                let mut offset = self.invariants.integer(constant, Ty::INDEX);
+                for (index, scale) in scaled {
+                    let mut term = self.invariant(index)?;
+                    match index.ty()? {
+                        Ty::INDEX => {}
+                        Ty::Int(..64) => {
+                            term = self.apply(Operation::Cast(Cast::SExt), vec![term], Ty::INDEX)
+                        }
+                        _ => return None,
+                    }
+                    let scale = self.invariants.integer(scale, Ty::INDEX);
+                    term = self.apply(Operation::Binary(Binary::Mul), vec![term, scale], Ty::INDEX);
+                    offset = self.apply(Operation::Binary(Binary::Add), vec![offset, term], Ty::INDEX);
+                }
+                Invariant::Apply(Operation::Offset, vec![self.invariant(value.operand(0))?, offset])
+            }
+            Opcode::LLVMPHI => match value.incoming()[..] {
+                [(_, only)] => return self.invariant(only),
+                _ => return None,
+            },
+            _ => {
+                // Without its fast-math flags the result could differ from the original's.
+                let is_plain = |(operation, _): &(Operation, _)| {
+                    operation.errno() == Errno::Never && !(ty.is_float() && value.fast_math().0 != 0)
+                };
+                let (operation, operands) = value.operation().filter(is_plain)?;
+                Invariant::Apply(
+                    operation,
+                    operands.into_iter().map(|o| self.invariant(o)).collect::<Option<_>>()?,
+                )
+            }
+        };
+        let is_load = matches!(node, Invariant::Load { .. });
+        let id = self.invariants.intern(node, ty, || value.name());
+        if is_load {
+            self.sites.push((id, value, Poly::default()));
+        }
+        Some(id)
+    }
+
+    /// Looks through `getelementptr`s with constant indices.
+    pub fn constant_offset_from(&self, mut pointer: Value) -> (Value, i128) {
+        let mut total = 0;
+        while let Some((offset, _)) =
+            pointer.byte_offsets(self.module()).filter(|(_, scaled)| scaled.is_empty())
+        {
+            (pointer, total) = (pointer.operand(0), total + offset);
+        }
+        (pointer, total)
+    }
+
+    pub fn is_overwritten(&self, load: Value) -> bool {
+        let object = load.operand(0).underlying_object();
+        self.writers.iter().any(|(writer, target)| {
+            let same_float = load.ty().is_some_and(Ty::is_float) && writer.operand(0).ty() == load.ty();
+            (*target == object || same_float) && self.graph.analyses.may_modify(*writer, load)
+        })
+    }
+
+    /// An invariant integer as a polynomial, under the wishes granted so far.
+    pub fn parameter(&mut self, id: InvariantId) -> Linear {
+        let ty = self.invariants.ty(id);
+        let mut value = match self.bindings.get(&id).copied() {
+            None => {
+                let extended =
+                    matches!(self.invariants.node(id), Invariant::Apply(Operation::Cast(Cast::ZExt), _));
+                return Linear { poly: id.poly(), signed: true, unsigned: extended, ..Linear::default() };
+            }
+            Some(Binding::Equal(constant)) => Linear::constant(constant),
+            Some(Binding::MultipleOf(factor)) => {
+                let divisor = self.invariants.integer(factor, ty);
+                let quotient = self.apply(Operation::Binary(Binary::SDiv), vec![id, divisor], ty);
+                let quotient = self.parameter(quotient);
+                Linear { poly: &quotient.poly * factor, ..quotient }
+            }
+        };
+        value.require(id.poly() - &value.poly, 0, 0);
+        value
+    }
+
+    /// The distance in bytes between two pointers that are not known to be related.
+    pub fn distance(&mut self, from: InvariantId, to: InvariantId) -> Linear {
+        let addresses = [to.max(from), to.min(from)]
+            .map(|id| self.apply(Operation::Cast(Cast::PtrToInt), vec![id], Ty::INDEX));
+        let difference = self.apply(Operation::Binary(Binary::Sub), addresses.into(), Ty::INDEX);
+        let distance = self.parameter(difference);
+        Linear { poly: &distance.poly * if to > from { 1 } else { -1 }, ..distance }
+    }
+
+    /// Gives each product of parameters, and each term of parameters alone, a parameter of its own.
+    pub fn name_invariant_parts(&mut self, poly: &Poly) -> Poly {
+        let mut result = Poly::default();
+        for (vars, coefficient) in poly.terms() {
+            let monomial = Poly::monomial(vars.clone(), 1);
+            let named = match vars.as_slice() {
+                [] | [Var::Param(_)] => monomial,
+                _ if !monomial.varies() => {
+                    self.invariants.intern(Invariant::Formula(monomial), Ty::INDEX, String::new).poly()
+                }
+                [Var::Term(term)] => term.rebuild(&mut |inner| self.name_invariant_parts(inner)),
+                _ => monomial,
+            };
+            result = result + named * coefficient;
+        }
+        result
+    }
+
+    /// Where a parameter was loaded from, in bytes from the start of its structure.
+    pub fn field_offset(&self, id: InvariantId) -> Option<i128> {
+        match self.invariants.node(id) {
+            Invariant::Load { offset, .. } => Some(*offset),
+            Invariant::Input(index) if self.inputs[*index].opcode() == Some(Opcode::LLVMLoad) => {
+                Some(self.constant_offset_from(self.inputs[*index].operand(0)).1)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The region's loads and stores: their addresses, and the arrays that they fall into.
+
+use super::control::Control;
+use super::evaluate::{divisibility_wish, Evaluator};
+use super::linear::{Base, Binding, Linear, Opaque};
+use super::{shape, Failure};
+use crate::algebra::{gcd, Poly, Var};
+use crate::detect::{effect_of, BlockId, Effect, Obstacle, Rejection};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Array, ArrayId, Invariant, InvariantId, MemoryKind, Scop, Storage, Ty};
+use std::collections::{BTreeSet, HashMap};
+
+/// Where a Fortran array descriptor (`CFI_cdesc_t`) has the byte stride of its first dimension.
+const FIRST_STRIDE_OF_DESCRIPTOR: i128 = 40;
+
+/// Keyed by an instruction and the pointer that it accesses.
+pub type Addresses = HashMap<(Value, Value), Linear>;
+
+/// The pointers that an instruction accesses, and the type if it has one.
+fn pointers(instruction: Value) -> Vec<(Value, Option<Ty>)> {
+    let scalar = |value: Value| value.ty().or(value.vector_type().map(|(ty, _)| ty));
+    match (instruction.opcode(), effect_of(instruction)) {
+        (Some(Opcode::LLVMLoad), _) => vec![(instruction.operand(0), scalar(instruction))],
+        (_, Ok(Effect::Store)) => vec![(instruction.operand(1), scalar(instruction.operand(0)))],
+        (_, Ok(Effect::Fill)) => vec![(instruction.operand(0), None)],
+        (_, Ok(Effect::Copy)) => vec![(instruction.operand(0), None), (instruction.operand(1), None)],
+        _ => Vec::new(),
+    }
+}
+
+pub struct Memory {
+    pub addresses: Addresses,
+    /// Each base with the smallest type accessed there.
+    pub elements: Vec<(Base, Ty)>,
+}
+
+pub fn same_array(a: &Base, b: &Base) -> bool {
+    matches!((a, b), (Base::Row(a, _), Base::Row(b, _)) if a == b) || a == b
+}
+
+impl Memory {
+    /// Loads without an address here are left for the one who needs their value to reject.
+    pub fn new(evaluator: &mut Evaluator, control: &Control) -> Result<Self, Failure> {
+        let mut memory = Self { addresses: Addresses::new(), elements: Vec::new() };
+        let mut offsets = Vec::<(Base, Poly)>::new();
+        for &block in &control.blocks {
+            for instruction in evaluator.graph[block].instructions() {
+                for (pointer, ty) in pointers(instruction) {
+                    let failure = |opaque| Failure::new(opaque, Obstacle::Subscript.at(instruction));
+                    let address = match address(evaluator, pointer, ty, block) {
+                        Ok(address) => address,
+                        Err(Opaque { wish: None }) if instruction.opcode() == Some(Opcode::LLVMLoad) => {
+                            continue
+                        }
+                        Err(opaque) => return Err(failure(opaque)),
+                    };
+                    let base = address.base.clone().expect("a pointer has a base");
+                    match (memory.elements.iter_mut().find(|(other, _)| same_array(other, &base)), ty) {
+                        (Some((_, element)), Some(ty)) if ty.bytes() < element.bytes() => *element = ty,
+                        (None, Some(ty)) => memory.elements.push((base.clone(), ty)),
+                        _ => {}
+                    }
+                    offsets.push((base, address.poly.varying_part()));
+                    memory.addresses.insert((instruction, pointer), address);
+                }
+            }
+        }
+        for (base, _) in &memory.elements {
+            let own = offsets.iter().filter(|(other, _)| same_array(other, base));
+            let factors: BTreeSet<_> =
+                own.flat_map(|(_, offset)| offset.by_invariant_factor().into_keys()).collect();
+            // With a stride for every dimension, as in `a[i*rs + j*cs]`, the last is usually one.
+            if factors.len() > 1 && factors.iter().all(|factor| matches!(factor[..], [Var::Param(_)])) {
+                let last = InvariantId::among(factors.into_iter().flatten().collect()).last();
+                if let Some(id) = last.filter(|id| {
+                    matches!(evaluator.invariants.node(*id), Invariant::Input(_) | Invariant::Load { .. })
+                }) {
+                    return Err(Failure::new(
+                        Opaque { wish: Some((id, Binding::Equal(1))) },
+                        Obstacle::Shape.into(),
+                    ));
+                }
+            }
+        }
+        Ok(memory)
+    }
+
+    pub fn element(&self, base: &Base) -> Option<Ty> {
+        self.elements.iter().find(|(other, _)| same_array(other, base)).map(|(_, ty)| *ty)
+    }
+}
+
+fn address(
+    evaluator: &mut Evaluator,
+    pointer: Value,
+    ty: Option<Ty>,
+    block: BlockId,
+) -> Result<Linear, Opaque> {
+    let address = evaluator.value(pointer, Some(block))?;
+    let groups = address.poly.varying_part().by_invariant_factor();
+    if !groups.values().all(Poly::is_affine) {
+        return Err(Opaque::default());
+    }
+    // A stride in bytes is assumed to be a whole number of elements.
+    let bytes = ty.map_or(1, Ty::bytes);
+    let in_bytes = address.poly.filter(|vars| vars.iter().any(|var| matches!(var, Var::Param(_))));
+    match divisibility_wish(&in_bytes, bytes).wish {
+        Some((id, _))
+            if evaluator.field_offset(id) == Some(FIRST_STRIDE_OF_DESCRIPTOR)
+                && groups.contains_key(&vec![Var::Param(id.0)]) =>
+        {
+            Err(Opaque { wish: Some((id, Binding::Equal(bytes))) })
+        }
+        Some(wish) if groups.keys().flatten().any(|var| *var == Var::Param(wish.0 .0)) => {
+            Err(Opaque { wish: Some(wish) })
+        }
+        _ => Ok(address),
+    }
+}
+
+/// An array whose accesses still have one subscript in bytes, after the row if it has one.
+pub struct FlatArray {
+    pub id: ArrayId,
+    pub base: Base,
+    pub hints: BTreeSet<Poly>,
+}
+
+impl FlatArray {
+    pub fn holds(&self, base: &Base) -> bool {
+        same_array(&self.base, base)
+    }
+}
+
+pub fn new_array(evaluator: &Evaluator, base: &Base, element: Ty) -> Result<Array, Rejection> {
+    let (named, storage) = match *base {
+        Base::Row(field, _) => (field.table, Storage::Rows(field)),
+        Base::Pointer(base) => match evaluator.invariants.node(base) {
+            Invariant::Input(index) => {
+                let object = evaluator.inputs[*index];
+                let shared = Storage::Memory { base, identified: object.is_identified_object() };
+                (base, local_bytes(evaluator, object)?.map_or(shared, |bytes| Storage::Local(bytes.into())))
+            }
+            _ => (base, Storage::Memory { base, identified: false }),
+        },
+    };
+    Ok(Array {
+        name: evaluator.invariants.name(named).into(),
+        kind: MemoryKind::Array,
+        element,
+        strides: Vec::new(),
+        storage,
+    })
+}
+
+/// The size of `object` if it is a variable that the region declares. Since generated code never
+/// starts its life, it gets a copy; so nothing but plain accesses may see its address.
+pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>, Rejection> {
+    let is_marker = |user: Value| effect_of(user).is_ok_and(|effect| effect == Effect::Lifetime);
+    let is_marked_inside =
+        |edge: crate::llvm::Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
+    if object.opcode() != Some(Opcode::LLVMAlloca) || !object.uses().any(is_marked_inside) {
+        return Ok(None);
+    }
+    let starts_outside = |user: Value| {
+        evaluator.home(user).is_none()
+            && user.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.start"))
+    };
+    let (mut pending, mut seen) = (vec![object], vec![object]);
+    while let Some(pointer) = pending.pop() {
+        for user in pointer.uses().map(|edge| edge.user()) {
+            let inside = evaluator.home(user).is_some();
+            let is_accessed = pointers(user).iter().any(|(accessed, _)| *accessed == pointer)
+                && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer);
+            let is_derived = match user.byte_offsets(evaluator.module()) {
+                Some((_, scaled)) => inside || scaled.is_empty(),
+                None => false,
+            };
+            if is_derived && !seen.contains(&user) {
+                seen.push(user);
+                pending.push(user);
+            } else if !is_derived && !(inside && is_accessed) && (!is_marker(user) || starts_outside(user)) {
+                return Err(Obstacle::Lifetime.at(user));
+            }
+        }
+    }
+    object.allocated_bytes(evaluator.module()).map(Some).ok_or(Obstacle::Lifetime.into())
+}
+
+/// Gives the array its dimensions, and its accesses their subscripts.
+pub fn give_shape(evaluator: &mut Evaluator, scop: &mut Scop, flat: &FlatArray) -> Result<(), Rejection> {
+    let touches: Vec<_> = scop
+        .touches(flat.id)
+        .map(|(id, touch)| (id, touch.op, touch.ty, touch.place.subscripts.clone()))
+        .collect();
+    let bytes = |subscripts: &[Poly]| subscripts.last().cloned().unwrap_or_default();
+    let unit = touches
+        .iter()
+        .fold(0, |unit, (_, _, ty, subscripts)| gcd(gcd(unit, ty.bytes()), bytes(subscripts).content()));
+    let Some(first) = touches.first() else { return Ok(()) };
+    let element =
+        touches.iter().map(|touch| touch.2).find(|ty| ty.bytes() == unit).unwrap_or(Ty::Int(unit as u32 * 8));
+    let has_rows = first.3.len() > 1;
+    let offsets: Vec<_> = touches
+        .iter()
+        .map(|(id, _, _, subscripts)| (&scop[*id].domain, bytes(subscripts).floor_div(unit)))
+        .collect();
+    let hints = flat.hints.iter().filter_map(|hint| hint.exact_div(unit)).collect();
+    let shape = shape::recover(evaluator, &offsets, &hints)?;
+    for ((id, op, ..), subscripts) in touches.iter().zip(shape.subscripts) {
+        let place = &mut scop.statements[id.0].body.ops[op.0].access_mut().expect("an access").place;
+        place.subscripts.pop();
+        place.subscripts.extend(subscripts);
+    }
+    let array = &mut scop.arrays[flat.id.0];
+    array.element = element;
+    array.strides = has_rows
+        .then(Poly::default)
+        .into_iter()
+        .chain(shape.strides.iter().map(|stride| stride * unit))
+        .collect();
+    Ok(())
+}

@@ -1,0 +1,220 @@
+//! Joins statements, domains and assumptions into a `Scop`.
+
+use super::domains::{domains, Domains};
+use super::memory::give_shape;
+use super::statements::Lifter;
+use crate::algebra::{Cond, Poly};
+use crate::detect::{BlockId, Obstacle, Rejection};
+use crate::isl::{Context, Set};
+use crate::model::*;
+use std::collections::BTreeSet;
+
+pub const MAX_STATEMENTS: usize = 120;
+pub const MAX_ARRAYS: usize = 32;
+/// In loop bounds and conditions.
+pub const MAX_PARAMETERS: usize = 20;
+
+impl Lifter<'_, '_> {
+    pub fn into_scop(mut self, context: &Context, names: Vec<String>) -> Result<Scop, Rejection> {
+        self.check_limits()?;
+        let domains = domains(self.evaluator, self.control, context)?;
+        let mut scop = Scop {
+            invariants: Invariants::default(),
+            arrays: self.arrays.iter().map(|(array, _)| array.clone()).collect(),
+            statements: self.statements(&domains, names)?,
+            context: Set::new(context, 0, &Cond::TRUE),
+            assumptions: self.assumptions(&domains)?,
+            hoisted: Vec::new(),
+            imported_schedule: None,
+        };
+        for flat in &self.flat_arrays {
+            give_shape(self.evaluator, &mut scop, flat)?;
+        }
+        scop.hoisted = self.hoisted_loads(&scop, &domains)?;
+        self.sort_arrays(&mut scop);
+        order_errno(&mut scop);
+        scop.invariants = self.evaluator.invariants.clone();
+        Ok(scop)
+    }
+
+    fn check_limits(&self) -> Result<(), Rejection> {
+        let parameters: BTreeSet<_> =
+            self.control.edges.values().flat_map(|cond| InvariantId::among(cond.variables())).collect();
+        let statements = self.drafts.iter().filter(|draft| draft.body.effects().next().is_some()).count();
+        let counts = [
+            ("statements", statements, MAX_STATEMENTS),
+            ("arrays", self.flat_arrays.len(), MAX_ARRAYS),
+            ("parameters in its bounds", parameters.len(), MAX_PARAMETERS),
+        ];
+        match counts.into_iter().find(|(_, count, limit)| count > limit) {
+            Some((what, _, limit)) => Err(Obstacle::Limit(what, limit).into()),
+            None => Ok(()),
+        }
+    }
+
+    fn statements(&self, domains: &Domains, names: Vec<String>) -> Result<Vec<Statement>, Rejection> {
+        let (graph, blocks) = (self.evaluator.graph, &self.evaluator.region.blocks);
+        let mut statements = Vec::new();
+        for (index, (draft, name)) in self.drafts.iter().zip(names).enumerate() {
+            let Some(domain) = domains.get(&draft.block).filter(|_| draft.body.effects().next().is_some())
+            else {
+                continue;
+            };
+            let id = |header: BlockId| {
+                LoopId(blocks.iter().position(|block| *block == header).expect("a loop of the region"))
+            };
+            let mut loops: Vec<_> = graph.loops_around(draft.block).take(domain.dims()).map(id).collect();
+            loops.reverse();
+            let mut domain = domain.clone();
+            if let Some(count) = &draft.repeats {
+                let element = Poly::iter(loops.len());
+                loops.push(LoopId(blocks.len() + index));
+                domain = domain
+                    .resize(loops.len())
+                    .such_that(&Cond::le(0, &element).and(Cond::lt(element, count)));
+            }
+            if !domain.is_empty()? {
+                statements.push(Statement {
+                    name,
+                    loops,
+                    domain: domain.simplify(),
+                    body: draft.body.slice(draft.body.effects()),
+                });
+            }
+        }
+        Ok(statements)
+    }
+
+    fn assumptions(&mut self, domains: &Domains) -> Result<Vec<Assumption>, Rejection> {
+        let mut found = Vec::new();
+        for (block, domain) in
+            self.control.blocks.iter().filter_map(|block| Some((block, domains.get(block)?)))
+        {
+            let reject = || Obstacle::Check.at(self.evaluator.graph[*block].terminator());
+            let own = self.control.needs.iter().filter(|(other, _)| other == block);
+            let mut needs: BTreeSet<Need> = own.flat_map(|(_, needs)| needs.iter().cloned()).collect();
+            let mut choices = Vec::new();
+            for (_, check) in self.control.checks.iter().filter(|(other, _)| other == block) {
+                needs.extend(check.inequalities().map(|value| Need {
+                    value: value.clone(),
+                    low: 0,
+                    high: i64::MAX,
+                }));
+                choices.extend(check.conjuncts().iter().filter(|part| !matches!(part, Cond::AtLeastZero(_))));
+            }
+            if !needs
+                .iter()
+                .all(|need| need.value.varying_part().by_invariant_factor().values().all(Poly::is_affine))
+            {
+                return Err(reject());
+            }
+            let failure = reject();
+            found.extend(needs.into_iter().map(|need| Assumption { need, domain: domain.clone() }));
+            for choice in choices {
+                let fails = !choice.map(&mut |poly| self.evaluator.name_invariant_parts(poly));
+                if !fails.is_affine() {
+                    return Err(failure);
+                }
+                found.push(Assumption {
+                    need: Need { value: Poly::default(), low: 1, high: 1 },
+                    domain: domain.such_that(&fails),
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    fn hoisted_loads(&self, scop: &Scop, domains: &Domains) -> Result<Vec<HoistedLoad>, Rejection> {
+        let evaluator = &*self.evaluator;
+        let is_guarded =
+            |load| evaluator.home(load).is_some_and(|block| self.control.is_guarded(evaluator, block));
+        for (field, load) in &evaluator.row_loads {
+            if is_guarded(*load) && scop.arrays.iter().any(|array| array.storage == Storage::Rows(*field)) {
+                return Err(Obstacle::GuardedLoad.at(*load));
+            }
+        }
+        let in_bounds = self.control.edges.values().flat_map(|cond| InvariantId::among(cond.variables()));
+        let in_checks = self.control.checks.iter().flat_map(|(_, cond)| InvariantId::among(cond.variables()));
+        let in_counts = self
+            .drafts
+            .iter()
+            .flat_map(|draft| &draft.repeats)
+            .flat_map(|count| InvariantId::among(count.variables()));
+        let roots = scop.invariants_in_use().into_iter().chain(in_bounds).chain(in_checks).chain(in_counts);
+        let mut loads = Vec::new();
+        for value in evaluator.invariants.loads_behind(roots) {
+            let mut own: Vec<_> = evaluator.sites.iter().filter(|(id, ..)| *id == value).collect();
+            own.sort_by_key(|(_, load, _)| self.position[load]);
+            own.dedup();
+            let site = |(_, load, row): &&(_, _, Poly)| {
+                Some(Site {
+                    domain: domains.get(&evaluator.home(*load)?)?.clone(),
+                    row: row.clone(),
+                    guarded: is_guarded(*load),
+                })
+            };
+            let sites: Vec<_> = own.iter().filter_map(site).collect();
+            let from_argument =
+                |operand: &InvariantId| matches!(evaluator.invariants.node(*operand), Invariant::Input(_));
+            let always_safe = matches!(evaluator.invariants.node(value), Invariant::Load { .. })
+                && evaluator.invariants.operands(value).iter().all(from_argument)
+                && own.iter().any(|(_, load, _)| load.can_speculate());
+            let is_length = matches!(evaluator.invariants.node(value), Invariant::RowLength { .. });
+            let unproven = if is_length {
+                sites.iter().any(|site| site.guarded)
+            } else {
+                sites.iter().all(|site| site.guarded)
+            };
+            if unproven && !always_safe && !sites.is_empty() {
+                return Err(Obstacle::GuardedLoad.at(own[0].1));
+            }
+            loads.push((
+                own.first().map(|(_, load, _)| self.position[load]),
+                HoistedLoad { value, always_safe, sites },
+            ));
+        }
+        loads.sort_by_key(|(position, _)| *position);
+        Ok(loads.into_iter().map(|(_, load)| load).collect())
+    }
+
+    /// Lists the arrays in the order of the IR, and only those in use.
+    fn sort_arrays(&self, scop: &mut Scop) {
+        let is_output = |id: &ArrayId| matches!(scop[*id].storage, Storage::Scalar { output: Some(_), .. });
+        let mut order: Vec<_> =
+            scop.array_ids().filter(|id| is_output(id) || scop.touches(*id).next().is_some()).collect();
+        order.sort_by_key(|id| self.arrays[id.0].1);
+        scop.arrays = order.iter().map(|id| scop[*id].clone()).collect();
+        for access in scop
+            .statements
+            .iter_mut()
+            .flat_map(|statement| &mut statement.body.ops)
+            .filter_map(Op::access_mut)
+        {
+            access.place.array =
+                ArrayId(order.iter().position(|id| *id == access.place.array).expect("an array in use"));
+        }
+    }
+}
+
+/// Calls that can only store one code in `errno` may run in any order. Otherwise the last one counts.
+fn order_errno(scop: &mut Scop) {
+    let ops = scop.statements.iter().flat_map(|statement| &statement.body.ops);
+    let codes: BTreeSet<_> = ops.map(Op::errno).filter(|code| *code != Errno::Never).collect();
+    if codes.len() < 2 && !codes.contains(&Errno::Either) {
+        return;
+    }
+    let errno =
+        scop.add_array(Array { storage: Storage::Errno, ..Array::temporary("errno".into(), Ty::Quad) });
+    for statement in &mut scop.statements {
+        let calls: Vec<_> = statement
+            .body
+            .iter()
+            .filter(|(_, op)| op.errno() != Errno::Never)
+            .map(|(id, op)| (id, op.ty))
+            .collect();
+        for (call, ty) in calls {
+            let access = Access { rank: (usize::MAX, call.0), ..Access::to(Place::scalar(errno)) };
+            statement.body.push(Op::new(OpKind::Store(access), ty, vec![call]));
+        }
+    }
+}

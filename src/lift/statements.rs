@@ -1,0 +1,280 @@
+//! Cuts a region into statements, one for each block or tangle, and finds the values they need.
+
+use super::control::Control;
+use super::evaluate::Evaluator;
+use super::linear::{Base, Linear};
+use super::memory::{FlatArray, Memory};
+use super::uses::Source;
+use crate::algebra::Poly;
+use crate::detect::{effect_of, BlockId, Effect, Node, Obstacle, Rejection};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Array, ArrayId, Body, InvariantId, MemoryKind, OpId, StmtId};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+/// A statement in the making.
+pub struct Draft {
+    /// A block with the statement's domain and loops.
+    pub block: BlockId,
+    /// For a tangle, the block after it.
+    pub until: Option<BlockId>,
+    pub instructions: Vec<Value>,
+    /// For a `memset` or `memcpy`, the trip count of the loop that it becomes.
+    pub repeats: Option<Poly>,
+    /// Each PHI that the statement gives an operand, with the edges and values to choose from.
+    pub phi_writes: Vec<(Value, Vec<(BlockId, Value)>)>,
+    pub body: Body,
+    pub values: HashMap<Value, OpId>,
+    pub reaches: HashMap<Node, Option<OpId>>,
+}
+
+pub struct Lifter<'a, 'b> {
+    pub evaluator: &'b mut Evaluator<'a>,
+    pub control: &'b mut Control,
+    pub memory: &'b Memory,
+    /// The loads behind bounds and addresses.
+    pub hoisted: BTreeSet<InvariantId>,
+    pub drafts: Vec<Draft>,
+    pub home: HashMap<Value, StmtId>,
+    /// The first and the last statement of each block.
+    extent: HashMap<BlockId, (StmtId, StmtId)>,
+    /// For a loop in a tangle, the statement after it.
+    followers: HashMap<BlockId, StmtId>,
+    pub position: HashMap<Value, usize>,
+    pub needed: HashSet<Value>,
+    /// Each with the position of the instruction that it belongs to.
+    pub arrays: Vec<(Array, usize)>,
+    pub flat_arrays: Vec<FlatArray>,
+    pub scalars: HashMap<(Value, MemoryKind), ArrayId>,
+    /// The instructions that are used after the region, and the PHIs that merge its results.
+    pub outputs: Vec<Value>,
+}
+
+fn parameters(linear: &Linear) -> Vec<InvariantId> {
+    let (base, row) = match &linear.base {
+        Some(Base::Pointer(base)) => (Some(*base), None),
+        Some(Base::Row(field, row)) => (Some(field.table), Some(row)),
+        None => (None, None),
+    };
+    let polys = linear.needs.iter().map(|need| &need.value).chain([&linear.poly]).chain(row);
+    polys.flat_map(|poly| InvariantId::among(poly.variables())).chain(base).collect()
+}
+
+impl<'a, 'b> Lifter<'a, 'b> {
+    pub fn new(evaluator: &'b mut Evaluator<'a>, control: &'b mut Control, memory: &'b Memory) -> Self {
+        let conds = control.edges.values().chain(control.checks.iter().map(|(_, cond)| cond));
+        let roots = conds
+            .flat_map(|cond| InvariantId::among(cond.variables()))
+            .chain(memory.addresses.values().flat_map(parameters));
+        let hoisted = evaluator.invariants.loads_behind(roots);
+        let position = evaluator
+            .region
+            .instructions(evaluator.graph)
+            .enumerate()
+            .map(|(index, value)| (value, index))
+            .collect();
+        let mut lifter = Self {
+            evaluator,
+            control,
+            memory,
+            hoisted,
+            position,
+            drafts: Vec::new(),
+            home: HashMap::new(),
+            extent: HashMap::new(),
+            followers: HashMap::new(),
+            needed: HashSet::new(),
+            arrays: Vec::new(),
+            flat_arrays: Vec::new(),
+            scalars: HashMap::new(),
+            outputs: Vec::new(),
+        };
+        lifter.cut(&lifter.evaluator.region.nodes);
+        lifter
+    }
+
+    fn start(&mut self, block: BlockId, until: Option<BlockId>) -> StmtId {
+        self.drafts.push(Draft {
+            block,
+            until,
+            instructions: Vec::new(),
+            repeats: None,
+            phi_writes: Vec::new(),
+            body: Body::default(),
+            values: HashMap::new(),
+            reaches: HashMap::new(),
+        });
+        self.last()
+    }
+
+    fn last(&self) -> StmtId {
+        StmtId(self.drafts.len() - 1)
+    }
+
+    fn cut(&mut self, nodes: &[Node]) {
+        let graph = self.evaluator.graph;
+        for &node in nodes {
+            if !self.control.blocks.contains(&node.entry()) {
+                continue;
+            }
+            let until = self.control.tangle(node).map(|tangle| tangle.segment.exit);
+            match node {
+                Node::Loop(header) => {
+                    self.cut(graph.order(Some(header)).unwrap_or_default());
+                    let peers = self.control.tangle(node).map_or(&[][..], |tangle| &tangle.segment.nodes);
+                    let is_live_block = |peer: &&Node| matches!(peer, Node::Block(block) if self.control.blocks.contains(block));
+                    if let Some(peer) = peers.iter().find(is_live_block) {
+                        let follower = self.start(peer.entry(), until);
+                        self.followers.insert(header, follower);
+                    }
+                }
+                Node::Block(block) => {
+                    let first = if self.control.is_conditional(node) {
+                        self.last()
+                    } else {
+                        self.start(block, until)
+                    };
+                    for instruction in graph[block].instructions() {
+                        let is_loop = effect_of(instruction)
+                            .is_ok_and(|effect| matches!(effect, Effect::Fill | Effect::Copy));
+                        let home = if is_loop { self.start(block, None) } else { self.last() };
+                        self.home.insert(instruction, home);
+                        self.drafts[home.0].instructions.push(instruction);
+                        if is_loop {
+                            self.start(block, until);
+                        }
+                    }
+                    self.extent.insert(block, (first, self.last()));
+                }
+            }
+        }
+    }
+
+    /// The node of a tangle that the edge leaves, if it does leave one.
+    pub fn tangled_source(&self, from: BlockId, to: BlockId) -> Option<Node> {
+        let graph = self.evaluator.graph;
+        let is_left = |node: &Node| matches!(node, Node::Block(_)) || !graph.contains(Some(node.entry()), to);
+        Control::nodes_around(self.evaluator, from)
+            .take_while(is_left)
+            .filter(|node| self.control.tangle(*node).is_some())
+            .last()
+    }
+
+    /// The statement that hands a PHI of `to` its operand from `from`. All edges of a tangle into one
+    /// block have the same one, so that the PHI is written once.
+    fn phi_writer(&self, from: BlockId, to: BlockId) -> StmtId {
+        let Some(tangle) = self.tangled_source(from, to).and_then(|node| self.control.tangle(node)) else {
+            return self.extent[&from].1;
+        };
+        let before = tangle
+            .segment
+            .nodes
+            .iter()
+            .take_while(|node| node.entry() != to || **node == tangle.segment.nodes[0]);
+        let end = |node: &Node| match node {
+            Node::Block(block) => self.extent.get(block).map(|extent| extent.1),
+            Node::Loop(header) => self.followers.get(header).copied(),
+        };
+        before.filter_map(end).max().expect("the edge's source is live")
+    }
+
+    /// Whether the PHI merges branches inside a tangle, and so becomes a selection.
+    pub fn is_selection(&self, phi: Value) -> bool {
+        self.evaluator.home(phi).is_some_and(|block| self.control.is_conditional(Node::Block(block)))
+    }
+
+    /// The operands that come from the region along edges that can be taken.
+    pub fn live_incoming(&self, phi: Value) -> Vec<(BlockId, Value)> {
+        let to = phi.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+        self.evaluator.incoming(phi, |from| self.control.can_take(from, to))
+    }
+
+    fn plan_phi_writes(&mut self, phi: Value) -> Vec<(Value, StmtId)> {
+        let to = phi.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+        let mut uses = Vec::new();
+        for (from, value) in self.live_incoming(phi) {
+            let writer = self.phi_writer(from, to);
+            let writes = &mut self.drafts[writer.0].phi_writes;
+            match writes.iter_mut().find(|(other, _)| *other == phi) {
+                Some((_, choices)) => choices.push((from, value)),
+                None => writes.push((phi, vec![(from, value)])),
+            }
+            uses.push((value, writer));
+        }
+        uses
+    }
+
+    /// Marks what the effects and the outputs are computed from. Everything else is left out.
+    pub fn find_needed(&mut self, escaping: &[Value]) -> Result<(), Rejection> {
+        let (graph, exit) = (self.evaluator.graph, self.evaluator.region.exit);
+        let (mut roots, mut uses) = (Vec::new(), Vec::new());
+        for &block in &self.control.blocks {
+            for instruction in graph[block].instructions() {
+                match effect_of(instruction)? {
+                    Effect::None => {}
+                    Effect::Lifetime => {
+                        let object = instruction.operands().pop().ok_or(Obstacle::Lifetime)?;
+                        super::memory::local_bytes(self.evaluator, object)?
+                            .ok_or(Obstacle::Lifetime.at(instruction))?;
+                    }
+                    _ => roots.push(instruction),
+                }
+            }
+            if self.control.tangle(Node::Block(block)).is_some() && graph.successors(block).len() > 1 {
+                uses.push((graph[block].terminator().operand(0), self.extent[&block].1));
+            }
+        }
+        for phi in graph[exit].phis() {
+            self.outputs.push(phi);
+            uses.extend(self.plan_phi_writes(phi));
+        }
+        self.outputs.extend(escaping);
+        uses.extend(escaping.iter().filter_map(|value| Some((*value, *self.home.get(value)?))));
+        loop {
+            if let Some(instruction) = roots.pop() {
+                if !self.needed.insert(instruction) {
+                    continue;
+                }
+                let home = self.home[&instruction];
+                let operands = match instruction.is_phi() && !self.is_selection(instruction) {
+                    true => self.plan_phi_writes(instruction),
+                    false => {
+                        self.data_operands(instruction)?.into_iter().map(|value| (value, home)).collect()
+                    }
+                };
+                uses.extend(operands);
+            } else if let Some((value, user)) = uses.pop() {
+                match self.classify(value, user) {
+                    Source::Intra | Source::Inter(_) => roots.push(value),
+                    Source::Unsupported => return Err(Obstacle::Type.at(value)),
+                    _ => {}
+                }
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The operands that are not addresses.
+    fn data_operands(&self, instruction: Value) -> Result<Vec<Value>, Rejection> {
+        Ok(match (instruction.opcode(), effect_of(instruction)?) {
+            (Some(Opcode::LLVMPHI), _) => {
+                self.live_incoming(instruction).into_iter().map(|(_, value)| value).collect()
+            }
+            (Some(Opcode::LLVMLoad | Opcode::LLVMExtractElement), _) | (_, Effect::Copy) => Vec::new(),
+            (_, Effect::Store) => vec![instruction.operand(0)],
+            (_, Effect::Fill) => vec![instruction.operand(1)],
+            (Some(Opcode::LLVMGetElementPtr), _) => instruction.operands(),
+            _ => instruction.operation().ok_or_else(|| unsupported(instruction))?.1,
+        })
+    }
+}
+
+pub fn unsupported(instruction: Value) -> Rejection {
+    match instruction.opcode() {
+        Some(Opcode::LLVMCall) => {
+            Obstacle::Call(instruction.callee().map(|callee| callee.name()).unwrap_or_default())
+        }
+        _ => Obstacle::Type,
+    }
+    .at(instruction)
+}

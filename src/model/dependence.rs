@@ -1,0 +1,72 @@
+//! Memory dependences: the pairs of instances whose order must be kept.
+
+use super::{ArrayId, Scop, StmtId, Touch};
+use crate::algebra::Cond;
+use crate::isl::{self, Set};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hazard {
+    ReadAfterWrite,
+    WriteAfterRead,
+    WriteAfterWrite,
+    /// Two steps of one reduction, which may run in either order but not at once.
+    Reduction,
+}
+
+#[derive(Clone)]
+pub struct Dependence {
+    pub source: StmtId,
+    pub sink: StmtId,
+    pub array: ArrayId,
+    pub hazard: Hazard,
+    /// The source's iterators, then the sink's. Never empty.
+    pub pairs: Set,
+}
+
+/// Every pair of instances that touch one element, with at least one writing, in original order.
+pub fn dependences(scop: &Scop) -> isl::Result<Vec<Dependence>> {
+    let mut found = Vec::new();
+    for array in scop.array_ids().filter(|array| scop.is_written(*array)) {
+        let users: Vec<_> = scop.ids().filter(|id| scop[*id].body.uses(array)).collect();
+        for (&source, &sink) in users.iter().flat_map(|source| users.iter().map(move |sink| (source, sink))) {
+            let order = scop.runs_before(source, sink);
+            let reduction = |id: StmtId| scop[id].body.reduction_on(array);
+            let commute = reduction(source).is_some() && reduction(source) == reduction(sink);
+            let mut collisions = Vec::<(Hazard, Cond)>::new();
+            let on_array =
+                |id: StmtId| scop[id].body.touches().filter(move |touch| touch.place.array == array);
+            for (first, second) in on_array(source).flat_map(|a| on_array(sink).map(move |b| (a, b))) {
+                let accumulates = |id: StmtId, touch: Touch| scop[id].body.is_accumulator(touch);
+                let hazard = match (first.writes, second.writes) {
+                    (false, false) => continue,
+                    _ if commute && accumulates(source, first) && accumulates(sink, second) => {
+                        Hazard::Reduction
+                    }
+                    (true, false) => Hazard::ReadAfterWrite,
+                    (false, true) => Hazard::WriteAfterRead,
+                    (true, true) => Hazard::WriteAfterWrite,
+                };
+                let collide = scop.collide(first, scop[source].depth(), second);
+                match collisions.iter_mut().find(|(other, _)| *other == hazard) {
+                    Some((_, cond)) => *cond = cond.clone().or(collide),
+                    None => collisions.push((hazard, collide)),
+                }
+            }
+            if collisions.is_empty() || order == Cond::FALSE {
+                continue;
+            }
+            let both = scop[source].domain.product(&scop[sink].domain);
+            let mut computed = Vec::<(Cond, Option<Set>)>::new();
+            for (hazard, collide) in collisions {
+                if computed.iter().all(|(cond, _)| *cond != collide) {
+                    let pairs = both.such_that(&collide).such_that(&order);
+                    computed.push((collide.clone(), (!pairs.is_empty()?).then(|| pairs.simplify())));
+                }
+                if let Some((_, Some(pairs))) = computed.iter().find(|(cond, _)| *cond == collide) {
+                    found.push(Dependence { source, sink, array, hazard, pairs: pairs.clone() });
+                }
+            }
+        }
+    }
+    Ok(found)
+}

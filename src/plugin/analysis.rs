@@ -1,0 +1,100 @@
+//! What is known about one function, in stages that are computed on first use. None changes the IR.
+
+use super::driver::Unit;
+use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection, DONE_MARK};
+use crate::isl;
+use crate::lift::{self, Lifted, Request};
+use crate::model::{dependences, Dependence, Scop};
+use crate::options::Granularity;
+use crate::scalars;
+use once_cell::unsync::OnceCell;
+
+/// The budget of each phase of work on one SCoP.
+pub const ISL_OPERATIONS: u64 = 3_000_000;
+
+#[derive(Default)]
+pub struct Cache {
+    graph: OnceCell<Graph>,
+    scops: OnceCell<Vec<Finding<Model>>>,
+    nests: OnceCell<Vec<Finding<Lifted>>>,
+}
+
+pub struct Model {
+    pub lifted: Lifted,
+    dependences: OnceCell<isl::Result<Vec<Dependence>>>,
+}
+
+impl Model {
+    pub fn scop(&self) -> &Scop {
+        self.lifted.scop.context.context().grant(ISL_OPERATIONS);
+        &self.lifted.scop
+    }
+
+    pub fn dependences(&self) -> &isl::Result<Vec<Dependence>> {
+        self.dependences.get_or_init(|| dependences(self.scop()))
+    }
+}
+
+impl Unit<'_> {
+    pub fn graph(&self) -> &Graph {
+        self.cache.graph.get_or_init(|| Graph::new(self.function, self.analyses))
+    }
+
+    /// The largest regions, whether or not they could gain anything.
+    pub fn scops(&self) -> &[Finding<Model>] {
+        let attempt = &mut |region: &Region| {
+            let request = Request { only_promising: false, with_uses: true, isl_operations: ISL_OPERATIONS };
+            let mut lifted = self.lift(region, request)?;
+            if self.session.options.statements == Granularity::Store {
+                scalars::split_statements(&mut lifted.scop);
+            }
+            Ok(Model { lifted, dependences: OnceCell::new() })
+        };
+        self.cache.scops.get_or_init(|| detect::find(self.graph(), Extent::Maximal, attempt))
+    }
+
+    /// The nests that the optimizer should look at.
+    pub fn nests(&self) -> &[Finding<Lifted>] {
+        let (graph, force) = (self.graph(), self.session.options.force);
+        let attempt = &mut |region: &Region| {
+            if region.depth(graph) < 2 && !force {
+                return Err(Obstacle::Unprofitable("it is a single loop, which LLVM handles well").into());
+            }
+            let options = region.headers(graph).flat_map(|header| self.analyses.loop_options(graph[header]));
+            if options.into_iter().any(|option| is_pragma(&option)) {
+                return Err(Obstacle::Pragma.into());
+            }
+            self.lift(
+                region,
+                Request { only_promising: !force, with_uses: false, isl_operations: ISL_OPERATIONS },
+            )
+        };
+        self.cache.nests.get_or_init(|| detect::find(graph, Extent::Nest, attempt))
+    }
+
+    fn lift(&self, region: &Region, request: Request) -> Result<Lifted, Rejection> {
+        let graph = self.graph();
+        let is_done = |header| self.analyses.loop_options(graph[header]).iter().any(|name| name == DONE_MARK);
+        if region.headers(graph).any(is_done) {
+            return Err(Obstacle::Done.into());
+        }
+        lift::lift(graph, region, request)
+    }
+}
+
+/// Whether the user has said how to vectorize, unroll or distribute a loop. `-fno-unroll-loops` marks
+/// every loop, so a bare ban on unrolling does not count.
+fn is_pragma(option: &str) -> bool {
+    let requests = [
+        "vectorize.",
+        "interleave.",
+        "distribute.",
+        "unroll.enable",
+        "unroll.full",
+        "unroll.count",
+        "unroll_and_jam.",
+    ];
+    option
+        .strip_prefix("llvm.loop.")
+        .is_some_and(|rest| requests.iter().any(|request| rest.starts_with(request)))
+}
