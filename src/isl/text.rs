@@ -3,12 +3,13 @@
 //! SAFETY, for the whole file: each raw object is made here and handed to exactly one function
 //! that takes it, or to an owner.
 
-use super::convert::{c_string, parameter_space, string};
+use super::convert::{c_string, numbered, parameter_space, string};
 use super::ffi::*;
 use super::{count, Context, Error, Owned, Result, Set};
 use std::ffi::c_char;
 
 /// The parameters of a model: each one's index and name, in printing order.
+#[derive(Clone)]
 pub struct Notation(pub Vec<(usize, String)>);
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +32,15 @@ unsafe fn take_text(text: *mut c_char) -> Result<String> {
     let owned = string(text);
     free(text.cast());
     owned.ok_or(Error)
+}
+
+/// The indices of the parameters that constrain `set`; none if it is the result of a failure.
+pub fn parameters_of(set: &Set) -> Vec<usize> {
+    unsafe {
+        let used = Set::own(set.context(), isl_set_drop_unused_params(set.give()), set.dims());
+        let index = |position| numbered(string(isl_set_get_dim_name(used.raw, PARAM, position as _))).ok();
+        (0..count(isl_set_dim(used.raw, PARAM)).unwrap_or(0)).filter_map(index).collect()
+    }
 }
 
 impl Notation {

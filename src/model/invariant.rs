@@ -78,6 +78,10 @@ impl Invariants {
         self.intern(Invariant::Constant(value as u128 & (u128::MAX >> (128 - bits))), ty, String::new)
     }
 
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn node(&self, id: InvariantId) -> &Invariant {
         &self.nodes[id.0].0
     }

@@ -4,6 +4,7 @@ mod body;
 mod dependence;
 mod invariant;
 mod operation;
+pub mod print;
 mod reduction;
 
 pub use body::{Access, Body, Op, OpId, OpKind, Place, SourceLine, Touch};
