@@ -3,8 +3,10 @@
 
 mod bounds;
 mod cond;
+mod division;
 mod poly;
 
 pub use bounds::{eliminate, interval, Interval};
 pub use cond::Cond;
+pub use division::{divide, leading, without};
 pub use poly::{gcd, Monomial, Poly, Term, Var};

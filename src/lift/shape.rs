@@ -5,7 +5,7 @@
 //! will pass.
 
 use super::evaluate::Evaluator;
-use crate::algebra::{gcd, Cond, Monomial, Poly, Var};
+use crate::algebra::{divide, gcd, leading, without, Cond, Poly, Var};
 use crate::detect::{Obstacle, Rejection};
 use crate::isl::{self, Set};
 use std::collections::BTreeSet;
@@ -18,32 +18,6 @@ pub struct Shape {
     pub strides: Vec<Poly>,
     /// For each access.
     pub subscripts: Vec<Vec<Poly>>,
-}
-
-fn leading(poly: &Poly) -> (Monomial, i128) {
-    let lead = poly.terms().max_by_key(|(vars, _)| (vars.len(), (*vars).clone()));
-    lead.map_or((Vec::new(), 0), |(vars, coefficient)| (vars.clone(), coefficient))
-}
-
-fn without(vars: &Monomial, factor: &Monomial) -> Option<Monomial> {
-    let mut rest = vars.clone();
-    for var in factor {
-        rest.remove(rest.iter().position(|other| other == var)?);
-    }
-    Some(rest)
-}
-
-/// Quotient and remainder.
-fn divide(dividend: &Poly, divisor: &Poly) -> (Poly, Poly) {
-    let (lead, scale) = leading(divisor);
-    let (mut quotient, mut rest) = (Poly::default(), dividend.clone());
-    loop {
-        let divisible = rest.terms().filter(|(_, coefficient)| coefficient % scale == 0);
-        let steps = divisible.filter_map(|(vars, c)| Some(Poly::monomial(without(vars, &lead)?, c / scale)));
-        let Some(step) = steps.max_by_key(|step| leading(step).0.len()) else { return (quotient, rest) };
-        rest = rest - &step * divisor;
-        quotient = quotient + step;
-    }
 }
 
 fn nearest(dividend: i128, divisor: i128) -> i128 {
