@@ -3,6 +3,7 @@
 pub mod algebra;
 pub mod detect;
 pub mod isl;
+pub mod jscop;
 pub mod lift;
 pub mod llvm;
 pub mod model;

@@ -26,6 +26,8 @@ pub struct Options {
     pub no_heap: bool,
     pub statements: Granularity,
     pub jscop_dir: PathBuf,
+    /// The optimizer writes each model as JScop first.
+    pub export_jscop: bool,
     /// The postfix of the JScop files to import, which may be empty.
     pub import_jscop: Option<String>,
     /// Comma-separated patterns of function names; see [`Options::selects`].
@@ -45,6 +47,7 @@ impl Default for Options {
             no_heap: false,
             statements: Granularity::default(),
             jscop_dir: PathBuf::from("."),
+            export_jscop: false,
             import_jscop: None,
             only: None,
             report: false,
@@ -78,7 +81,7 @@ pub struct Definition {
 
 const TILE_SIZES: RangeInclusive<u32> = 1..=65536;
 
-pub static TABLE: [Definition; 10] = [
+pub static TABLE: [Definition; 11] = [
     switch("force", "Skip every profitability test", |options, value| set_switch(&mut options.force, value)),
     Definition {
         name: "tile-size",
@@ -123,6 +126,9 @@ pub static TABLE: [Definition; 10] = [
             Some(())
         },
     },
+    switch("export-jscop", "Write each model as a JScop file before optimizing", |options, value| {
+        set_switch(&mut options.export_jscop, value)
+    }),
     Definition {
         name: "import-jscop",
         value_name: "POSTFIX",
@@ -248,6 +254,7 @@ mod tests {
             ("no-heap", Options { no_heap: true, ..base() }),
             ("statements=block", Options { statements: Granularity::Block, ..base() }),
             ("jscop-dir=a/b=c", Options { jscop_dir: "a/b=c".into(), ..base() }),
+            ("export-jscop", Options { export_jscop: true, ..base() }),
             ("import-jscop", Options { import_jscop: Some(String::new()), ..base() }),
             ("import-jscop=tuned", Options { import_jscop: Some("tuned".into()), ..base() }),
             ("only=f,g*", Options { only: Some("f,g*".into()), ..base() }),

@@ -119,6 +119,7 @@ extern "C" {
     pub fn isl_map_to_str(_: Raw) -> *mut c_char;
     pub fn isl_map_read_from_str(_: Raw, _: *const c_char) -> Raw;
     pub fn isl_map_copy(_: Raw) -> Raw;
+    pub fn isl_map_lexmax(_: Raw) -> Raw;
     pub fn isl_map_is_single_valued(_: Raw) -> c_int;
     pub fn isl_union_map_empty_ctx(_: Raw) -> Raw;
     pub fn isl_union_map_add_map(_: Raw, _: Raw) -> Raw;

@@ -205,6 +205,14 @@ impl Set {
         }
     }
 
+    /// Of the points that agree in their first `inputs` dimensions, the lexicographically greatest.
+    pub fn greatest_for_each(&self, inputs: usize) -> Self {
+        self.with(
+            unsafe { isl_set_flatten(isl_map_wrap(isl_map_lexmax(self.give_as_map(inputs)))) },
+            self.dims,
+        )
+    }
+
     /// Convex pieces that do not overlap.
     pub fn disjoint_pieces(&self) -> Result<Vec<Set>> {
         self.unary(isl_set_make_disjoint).pieces()

@@ -6,7 +6,12 @@
 use super::convert::{c_string, numbered, parameter_space, string};
 use super::ffi::*;
 use super::{count, Context, Error, Owned, Result, Set};
-use std::ffi::c_char;
+use crate::algebra::{Cond, Poly};
+use std::ffi::{c_char, CString};
+
+/// isl's parser recurses on brackets and signs, and its budget does not bound that.
+const LONGEST_TEXT: usize = 16 << 10;
+const DEEPEST_NESTING: i32 = 64;
 
 /// The parameters of a model: each one's index and name, in printing order.
 #[derive(Clone)]
@@ -18,6 +23,29 @@ pub enum ParseError {
     Syntax,
     #[error("there is no parameter '{0}'")]
     UnknownParameter(String),
+    #[error("it is longer than {LONGEST_TEXT} bytes or has more than {DEEPEST_NESTING} levels of brackets, the limits")]
+    TooLarge,
+    #[error("powers and rational sets are not supported")]
+    Unsupported,
+}
+
+/// Refuses what isl would take too long over, or would read only the first part of.
+fn screened(text: &str) -> std::result::Result<CString, ParseError> {
+    let depths = text.chars().scan(0, |depth, letter| {
+        *depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+        Some(*depth)
+    });
+    if text.len() > LONGEST_TEXT || depths.max() > Some(DEEPEST_NESTING) {
+        return Err(ParseError::TooLarge);
+    }
+    let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    if text.contains('^') || words.any(|word| word.eq_ignore_ascii_case("rat")) {
+        return Err(ParseError::Unsupported);
+    }
+    match text.split_once('}') {
+        Some((_, rest)) if matches!(rest.trim(), "" | ";") => Ok(c_string(text)),
+        _ => Err(ParseError::Syntax),
+    }
 }
 
 /// A relation as read: the first `inputs` dimensions of `pairs` are its left side.
@@ -57,11 +85,12 @@ impl Notation {
         }
     }
 
-    /// Prints a set of instances of `tuple`, or without one a set of parameter values.
+    /// Prints a set of instances of `tuple`, which may be empty, or without one a set of parameter values.
     pub fn set(&self, set: &Set, tuple: Option<&str>) -> Result<String> {
         unsafe {
             let raw = isl_set_detect_equalities(self.named(set)?.give());
             let raw = match tuple {
+                Some("") => raw,
                 Some(tuple) => isl_set_set_tuple_name(raw, c_string(tuple).as_ptr()),
                 None => isl_set_params(raw),
             };
@@ -103,7 +132,7 @@ impl Notation {
         text: &str,
     ) -> std::result::Result<(Set, Option<String>), ParseError> {
         unsafe {
-            let raw = isl_set_read_from_str(context.raw(), c_string(text).as_ptr());
+            let raw = isl_set_read_from_str(context.raw(), screened(text)?.as_ptr());
             if isl_set_is_params(raw) > 0 {
                 return Ok((self.adopt(context, isl_set_from_params(raw))?, None));
             }
@@ -112,9 +141,23 @@ impl Notation {
         }
     }
 
+    /// Reads an expression in the parameters, which need no declaration. `None` unless it has one
+    /// value for all of them.
+    pub fn parse_expression(
+        &self,
+        context: &Context,
+        text: &str,
+    ) -> std::result::Result<Option<Poly>, ParseError> {
+        let names: Vec<_> = self.0.iter().map(|(_, name)| name.as_str()).collect();
+        let (values, _) = self.parse_set(context, &format!("[{}] -> {{ [({text})] }}", names.join(", ")))?;
+        let everywhere = Set::new(context, 0, &Cond::TRUE).is_subset(&values.resize(0)) == Ok(true);
+        let functions = values.as_functions(0).ok().flatten();
+        Ok(functions.filter(|functions| everywhere && functions.len() == 1).and_then(|mut only| only.pop()))
+    }
+
     pub fn parse_relation(&self, context: &Context, text: &str) -> std::result::Result<Relation, ParseError> {
         unsafe {
-            let map = isl_map_read_from_str(context.raw(), c_string(text).as_ptr());
+            let map = isl_map_read_from_str(context.raw(), screened(text)?.as_ptr());
             let inputs = count(isl_map_dim(map, IN)).map_err(|_| ParseError::Syntax)?;
             let (from, to) =
                 (string(isl_map_get_tuple_name(map, IN)), string(isl_map_get_tuple_name(map, OUT)));

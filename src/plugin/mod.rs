@@ -8,6 +8,7 @@
 mod analysis;
 pub mod boundary;
 mod cache;
+mod dot;
 pub mod driver;
 mod entry;
 mod foreign;

@@ -1,0 +1,110 @@
+//! A model's sets and relations in isl's notation. The printed model and JScop files share them.
+
+use super::Names;
+use crate::algebra::{divide, Cond, Poly};
+use crate::isl::{Result, Set};
+use crate::model::{Access, Array, ArrayId, Body, Hazard, OpId, Place, Scop, StmtId, Storage, Ty};
+
+#[derive(Clone, Copy)]
+pub struct Printer<'a> {
+    pub scop: &'a Scop,
+    pub names: &'a Names,
+}
+
+/// A body's loads and stores in the order in which they are listed.
+pub fn listed_accesses(body: &Body) -> Vec<(OpId, &Access)> {
+    let mut accesses: Vec<_> = body.iter().filter_map(|(id, op)| Some((id, op.access()?))).collect();
+    accesses.sort_by_key(|(_, access)| access.rank);
+    accesses
+}
+
+/// Each point of `instances` followed by each of the `span` elements that start at `subscripts`.
+pub fn covered_elements(instances: &Set, subscripts: &[Poly], span: i128) -> Set {
+    match subscripts.split_last() {
+        Some((first, outer)) if span > 1 => {
+            let rows = instances.graph(outer);
+            let element = Poly::iter(rows.dims());
+            let within = Cond::le(first, &element).and(Cond::lt(element, first + span));
+            rows.resize(rows.dims() + 1).such_that(&within)
+        }
+        _ => instances.graph(subscripts),
+    }
+}
+
+impl Hazard {
+    pub fn words(self) -> &'static str {
+        match self {
+            Hazard::ReadAfterWrite => "read after write",
+            Hazard::WriteAfterRead => "write after read",
+            Hazard::WriteAfterWrite => "write after write",
+            Hazard::Reduction => "reduction",
+        }
+    }
+}
+
+impl Printer<'_> {
+    pub fn context(self) -> Result<String> {
+        self.names.notation().set(&self.scop.context, None)
+    }
+
+    pub fn domain(self, id: StmtId) -> Result<String> {
+        self.instances(id, &self.scop[id].domain)
+    }
+
+    pub fn instances(self, id: StmtId, instances: &Set) -> Result<String> {
+        self.names.notation().set(instances, Some(self.names.statement(id)))
+    }
+
+    pub fn schedule(self, id: StmtId, time: &[Poly]) -> Result<String> {
+        self.relation(id, &self.without_domain(id, &self.scop[id].domain.graph(time)), None)
+    }
+
+    /// What an access touches, simplified by what the domain says.
+    pub fn access(self, id: StmtId, place: &Place, ty: Ty) -> Result<String> {
+        let pairs = covered_elements(&self.scop[id].domain, &place.subscripts, self.span(place, ty));
+        self.relation(id, &self.without_domain(id, &pairs), Some(self.names.array(place.array)))
+    }
+
+    /// Not simplified, so that users find the subscripts that they wrote.
+    pub fn new_access(self, id: StmtId, place: &Place, ty: Ty) -> Result<String> {
+        let anywhere = Set::new(self.scop.context.context(), self.scop[id].depth(), &Cond::TRUE);
+        let pairs = covered_elements(&anywhere, &place.subscripts, self.span(place, ty));
+        self.relation(id, &pairs.simplify(), Some(self.names.array(place.array)))
+    }
+
+    pub fn dependence(self, source: StmtId, sink: StmtId, pairs: &Set) -> Result<String> {
+        self.relation(source, pairs, Some(self.names.statement(sink)))
+    }
+
+    /// The length of each dimension, or `*` where nothing in the model limits it.
+    pub fn sizes(self, id: ArrayId) -> Vec<String> {
+        let text = |size: Option<Poly>| size.map_or("*".into(), |size| self.names.poly(&size));
+        self.scop[id].sizes().into_iter().map(text).collect()
+    }
+
+    fn span(self, place: &Place, ty: Ty) -> i128 {
+        self.scop[place.array].span(ty)
+    }
+
+    fn without_domain(self, id: StmtId, pairs: &Set) -> Set {
+        pairs.simplify().gist(&self.scop[id].domain.resize(pairs.dims())).simplify()
+    }
+
+    fn relation(self, from: StmtId, pairs: &Set, to: Option<&str>) -> Result<String> {
+        self.names.notation().relation(pairs, self.scop[from].depth(), self.names.statement(from), to)
+    }
+}
+
+impl Array {
+    /// How many steps of each subscript fit in one step of the subscript before it, or in the whole
+    /// of a local array, where that is a polynomial.
+    pub fn sizes(&self) -> Vec<Option<Poly>> {
+        let whole = if let Storage::Local(bytes) = &self.storage { Some(bytes) } else { None };
+        let size = |(outer, stride): (Option<&Poly>, &Poly)| {
+            let outer = outer.filter(|outer| !outer.is_zero() && !stride.is_zero())?;
+            let (quotient, remainder) = divide(outer, stride);
+            remainder.is_zero().then_some(quotient)
+        };
+        [whole].into_iter().chain(self.strides.iter().map(Some)).zip(&self.strides).map(size).collect()
+    }
+}
