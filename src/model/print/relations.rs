@@ -56,13 +56,13 @@ impl Printer<'_> {
     }
 
     pub fn schedule(self, id: StmtId, time: &[Poly]) -> Result<String> {
-        self.relation(id, &self.without_domain(id, &self.scop[id].domain.graph(time)), None)
+        self.relation(id, &self.simplified(id, |instances| instances.graph(time)), None)
     }
 
-    /// What an access touches, simplified by what the domain says.
+    /// What an access touches, with a number for each counter that has one value.
     pub fn access(self, id: StmtId, place: &Place, ty: Ty) -> Result<String> {
-        let pairs = covered_elements(&self.scop[id].domain, &place.subscripts, self.span(place, ty));
-        self.relation(id, &self.without_domain(id, &pairs), Some(self.names.array(place.array)))
+        let pairs = self.simplified(id, |all| covered_elements(all, &place.subscripts, self.span(place, ty)));
+        self.relation(id, &pairs, Some(self.names.array(place.array)))
     }
 
     /// Not simplified, so that users find the subscripts that they wrote.
@@ -86,8 +86,11 @@ impl Printer<'_> {
         self.scop[place.array].span(ty)
     }
 
-    fn without_domain(self, id: StmtId, pairs: &Set) -> Set {
-        pairs.simplify().gist(&self.scop[id].domain.resize(pairs.dims())).simplify()
+    /// Uses the domain's equalities only. Its inequalities would cut one formula into pieces.
+    fn simplified(self, id: StmtId, relation_on: impl Fn(&Set) -> Set) -> Set {
+        let hull = self.scop[id].domain.affine_hull();
+        let pairs = relation_on(&hull);
+        pairs.simplify().gist(&hull.resize(pairs.dims())).simplify()
     }
 
     fn relation(self, from: StmtId, pairs: &Set, to: Option<&str>) -> Result<String> {
