@@ -55,7 +55,7 @@ pub fn render(graph: &Graph, findings: &[&Finding<Model>]) -> String {
     let title = quoted(&[graph.function.name()]);
     let mut lines = vec![
         format!("digraph {title} {{"),
-        format!("graph [label={title}, labelloc=t, fontname=Helvetica];"),
+        format!("graph [label={title}, labelloc=t, newrank=true, fontname=Helvetica];"),
         "node [shape=box, style=filled, fillcolor=white, fontname=Helvetica];".into(),
     ];
     for (number, block) in blocks.iter().enumerate() {
@@ -84,7 +84,7 @@ pub fn render(graph: &Graph, findings: &[&Finding<Model>]) -> String {
     for (number, block) in blocks.iter().enumerate() {
         for successor in block.successors() {
             let is_back = graph.id(*block).is_some() && graph.analyses.dominates(successor, *block);
-            let style = if is_back { " [style=dashed]" } else { "" };
+            let style = if is_back { " [style=dashed, constraint=false]" } else { "" };
             lines.push(format!("b{number} -> b{}{style};", numbers[&successor]));
         }
     }
