@@ -94,7 +94,7 @@ pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, 
     if request.only_promising && lifter.flat_arrays.is_empty() {
         return Err(Obstacle::Unprofitable("it touches no array").into());
     }
-    let names = lifter.statement_names();
+    let names = lifter.statement_names(request.with_uses);
     let uses = if request.with_uses { lifter.operand_uses(&names) } else { Vec::new() };
     let outputs = lifter.outputs.clone();
     let scop = lifter.into_scop(&isl::Context::new(request.isl_operations), names)?;
@@ -122,9 +122,13 @@ pub fn escaping_uses(graph: &Graph, region: &Region, exit: Block) -> Vec<(Value,
 }
 
 impl Lifter<'_, '_> {
-    fn statement_names(&self) -> Vec<String> {
+    /// The number of an unnamed block takes a walk over the function, so only readers get it.
+    fn statement_names(&self, with_numbers: bool) -> Vec<String> {
         let graph = self.evaluator.graph;
-        let name = |block: BlockId| Some(graph[block].as_value().name()).filter(|name| !name.is_empty());
+        let name = |block: BlockId| match graph[block].as_value().name() {
+            name if name.is_empty() => with_numbers.then(|| graph[block].as_value().label().split_off(1)),
+            name => Some(name),
+        };
         let full_name = |draft: &statements::Draft| match draft.until {
             Some(exit) => Some(format!("{}__TO__{}", name(draft.block)?, name(exit)?)),
             None => name(draft.block),
@@ -145,19 +149,9 @@ impl Lifter<'_, '_> {
                 .flat_map(|user| user.operands().into_iter().map(|operand| (*user, operand)))
                 .chain(of_phis)
                 .collect();
-            let statement = if name.is_empty() {
-                self.evaluator.graph[draft.block].as_value().label()
-            } else {
-                name.clone()
-            };
             for (user, operand) in pairs {
                 let kind = self.classify(operand, StmtId(index)).kind();
-                uses.extend(kind.map(|kind| OperandUse {
-                    statement: statement.clone(),
-                    user,
-                    operand,
-                    kind,
-                }));
+                uses.extend(kind.map(|kind| OperandUse { statement: name.clone(), user, operand, kind }));
             }
         }
         uses

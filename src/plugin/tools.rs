@@ -180,8 +180,5 @@ fn describe_use(OperandUse { statement, user, operand, kind }: &OperandUse) -> S
         (None, Some(opcode)) => format!("{opcode:?}").trim_start_matches("LLVM").to_lowercase(),
         _ => user.label(),
     };
-    format!(
-        "User: [Stmt_{}] {kind} Op: \"{operand}\" in {user}",
-        identifier(statement.trim_start_matches('%'))
-    )
+    format!("User: [Stmt_{}] {kind} Op: \"{operand}\" in {user}", identifier(statement))
 }
