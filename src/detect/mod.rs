@@ -102,7 +102,7 @@ pub struct Finding<T> {
     pub outcome: Result<T, Rejection>,
 }
 
-/// The regions with a loop on which `attempt` succeeds, which do not overlap, and the larger ones
+/// The regions on which `attempt` succeeds, which do not overlap, and the larger ones
 /// that were rejected on the way there. Each comes before those that it dominates.
 pub fn find<T>(
     graph: &Graph,
@@ -177,7 +177,10 @@ impl<T> Search<'_, T> {
             }
             candidates.push(next);
         }
-        candidates.retain(has_loop);
+        let has_fork = |segment: &Segment| segment.nodes.iter().any(|node| self.graph.edges(*node).len() > 1);
+        // A function without loops has nothing to gain, but its branches can still be inspected.
+        let is_loop_free = self.graph.children(None).next().is_none();
+        candidates.retain(|segment| has_loop(segment) || is_loop_free && has_fork(segment));
         // The largest first, since it nearly always works; otherwise grow from the smallest.
         let mut best = self.try_segment(level, candidates.pop()?);
         if best.outcome.is_err() {
