@@ -10,3 +10,8 @@ pub mod model;
 pub mod options;
 pub mod plugin;
 pub mod scalars;
+pub mod check;
+pub mod codegen;
+pub mod loops;
+pub mod plan;
+pub mod target;

@@ -47,6 +47,11 @@ impl Value {
         vector.or(self.ty().map(Shape::from)).expect("a value of a type that the model has")
     }
 
+    pub fn promise_no_signed_wrap(self) {
+        assert!(self.block().is_some() && self.opcode() == Some(super::Opcode::LLVMAdd));
+        unsafe { LLVMSetNSW(self.0, 1) }
+    }
+
     fn raw_type(self) -> LLVMTypeRef {
         unsafe { LLVMTypeOf(self.0) }
     }
@@ -135,6 +140,14 @@ impl Builder {
         }
     }
 
+    /// Takes the debug location of the first of these instructions that has one.
+    pub fn locate_like(&self, instructions: impl Iterator<Item = Value>) {
+        let mut locations = instructions.map(|instruction| unsafe { LLVMInstructionGetDebugLoc(instruction.0) });
+        if let Some(location) = locations.find(|location| !location.is_null()) {
+            unsafe { LLVMSetCurrentDebugLocation2(self.raw(), location) };
+        }
+    }
+
     pub fn jump(&self, target: Block) {
         self.inner.build_unconditional_branch(wrap(target)).expect("a position");
     }
@@ -174,13 +187,13 @@ impl Builder {
     }
 
     /// Stack space in the entry block, which must already end in a branch.
-    pub fn alloca(&self, ty: Ty, count: u32, align: u32, name: &str) -> Value {
+    pub fn alloca(&self, shape: impl Into<Shape>, count: u32, align: u32, name: &str) -> Value {
         let at_entry = Builder::new(self.function);
         let entry = self.function.blocks().next().expect("an entry block");
         let is_other = |instruction: &Value| instruction.opcode() != Some(super::Opcode::LLVMAlloca);
         at_entry.enter_before(entry.instructions().find(is_other).expect("a terminator"));
         unsafe {
-            let ty = if count == 1 { self.ty(ty) } else { LLVMArrayType2(self.ty(ty), count.into()) };
+            let ty = if count == 1 { self.ty(shape) } else { LLVMArrayType2(self.ty(shape), count.into()) };
             let slot = LLVMBuildAlloca(at_entry.raw(), ty, c_string(name).as_ptr());
             LLVMSetAlignment(slot, align);
             Value(slot)
@@ -407,6 +420,28 @@ impl Builder {
         }
     }
 
+    /// Loads something that does not change while the function runs.
+    pub fn load_unchanging(&self, ty: Ty, pointer: Value) -> Value {
+        let load = self.load(ty, pointer, 1);
+        unsafe {
+            let kind = LLVMGetMDKindIDInContext(self.context, c"invariant.load".as_ptr(), 14);
+            let empty = LLVMMDNodeInContext2(self.context, std::ptr::null_mut(), 0);
+            LLVMSetMetadata(load.0, kind, LLVMMetadataAsValue(self.context, empty));
+        }
+        load
+    }
+
+    /// Builds `work` between a save and a restore of the `int` at `pointer`, which LLVM must keep.
+    pub fn preserving<T>(&self, pointer: Value, work: impl FnOnce() -> T) -> T {
+        let saved = self.load(Ty::Int(32), pointer, 4);
+        let result = work();
+        unsafe {
+            LLVMSetVolatile(saved.0, 1);
+            LLVMSetVolatile(LLVMBuildStore(self.raw(), saved.0, pointer.0), 1);
+        }
+        result
+    }
+
     pub fn store(&self, value: Value, pointer: Value, align: u32) {
         unsafe { LLVMSetAlignment(LLVMBuildStore(self.raw(), value.0, pointer.0), align) }
     }
@@ -445,6 +480,16 @@ impl Builder {
             LLVMSetLinkage(global, LLVMLinkage::LLVMInternalLinkage);
             Value(global)
         }
+    }
+
+    /// Like `counters`, but one array serves the whole module, and nothing may write to it.
+    pub fn shared_zeros(&self, name: &str, count: u64) -> Value {
+        let known = Value::new(unsafe { LLVMGetNamedGlobal(self.function.module().0, c_string(name).as_ptr()) });
+        known.unwrap_or_else(|| {
+            let zeros = self.counters(name, count);
+            unsafe { LLVMSetGlobalConstant(zeros.0, 1) };
+            zeros
+        })
     }
 
     /// Adds one atomically, and returns the old value.

@@ -1,0 +1,109 @@
+//! Threads. Each parallel loop is a function that a team of the OpenMP runtime runs; the threads take
+//! chunks of its iterations from a shared counter, and each has scratch memory of its own.
+
+use super::Generator;
+use crate::algebra::{Poly, Var};
+use crate::llvm::{Builder, Function, Value};
+use crate::loops::{Code, For, Layout};
+use crate::model::{Binary, Cast, Predicate, Ty};
+
+/// How many threads there may be.
+const THREADS: Var = Var::Dim(usize::MAX - 1);
+const FIRST: Var = Var::Dim(usize::MAX - 2);
+const LAST: Var = Var::Dim(usize::MAX - 3);
+const TICKET: Var = Var::Dim(usize::MAX - 4);
+
+/// Each thread takes about this many chunks of a loop, which evens out triangular ones.
+const CHUNKS_PER_THREAD: i128 = 8;
+/// The room for each value that a worker is given.
+const SLOT_BYTES: i128 = 16;
+
+pub struct Team {
+    private: Layout,
+    threads: Value,
+    /// The threads' heap blocks, one after the other.
+    pub scratch: Value,
+    pub workers: Vec<Function>,
+}
+
+fn slot(builder: &Builder, record: Value, position: usize) -> Value {
+    builder.offset(record, builder.integer(SLOT_BYTES * position as i128, Ty::INDEX))
+}
+
+impl Generator<'_> {
+    /// Returns how many bytes all threads need for themselves.
+    pub(super) fn plan_team(&mut self, private: Layout) -> Poly {
+        let (builder, program) = (self.builder, &self.definition.program);
+        if !program.code.descendants().iter().any(|code| matches!(code, Code::For(own) if own.parallel)) {
+            return Poly::default();
+        }
+        let threads = self.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[]));
+        self.values.bind(&THREADS, builder.cast(Cast::SExt, threads, Ty::INDEX));
+        let bytes = &private.heap_bytes * Poly::var(THREADS);
+        self.team = Some(Team { private, threads, scratch: builder.zero(Ty::Pointer), workers: Vec::new() });
+        bytes
+    }
+
+    pub(super) fn shared_loop(&mut self, own: &For) {
+        let builder = self.builder;
+        let (first, last) = (self.values.poly(&own.first), self.values.poly(&own.last));
+        self.values.bind(&FIRST, first);
+        self.values.bind(&LAST, last);
+        let team = self.team.as_ref().expect("a team was planned");
+        let [tickets, errors] = ["tickets", "domain_errors"].map(|name| builder.alloca(Ty::INDEX, 1, 64, name));
+        [tickets, errors].into_iter().for_each(|counter| builder.store(builder.zero(Ty::INDEX), counter, 8));
+        let in_scope = self.values.known.values().chain(self.values.variables.iter().map(|(_, value)| value)).chain(self.bases.iter().flatten());
+        let captured: Vec<_> = [tickets, errors, team.scratch].into_iter().chain(in_scope.copied().filter(|value| !value.is_constant())).collect();
+        let record = builder.alloca(Ty::Quad, captured.len() as u32, SLOT_BYTES as u32, "captured");
+        captured.iter().enumerate().for_each(|(position, value)| builder.store(*value, slot(builder, record, position), 1));
+        let worker = self.worker(own, &captured);
+        let arguments = [worker.as_value(), record, team.threads, builder.zero(Ty::Int(32))];
+        self.keeping_errno(|| builder.call_external("GOMP_parallel", None, &arguments));
+        if let Some(flag) = self.domain_error {
+            let happened = builder.compare(Predicate::NE, builder.load(Ty::INDEX, errors, 8), builder.zero(Ty::INDEX));
+            builder.store(builder.binary(Binary::Or, builder.load(Ty::BOOL, flag, 1), happened), flag, 1);
+        }
+        self.team.as_mut().expect("a team was planned").workers.push(worker);
+        (0..2).for_each(|_| self.values.unbind());
+    }
+
+    fn worker(&self, own: &For, captured: &[Value]) -> Function {
+        let host = self.builder.function;
+        let function = self.builder.declare(&format!("{}.worker", host.name()), None, &[Ty::Pointer]);
+        function.copy_code_attributes(host);
+        function.add_attribute("nounwind", "");
+        host.as_value().uses().map(|edge| edge.user()).take(1).for_each(|call| function.inherit_subprogram(call));
+        let builder = Builder::new(function);
+        let mut inner = Generator::new(&builder, self.definition);
+        let field = |(position, value): (usize, &Value)| builder.load(value.shape(), slot(&builder, function.arguments()[0], position), 1);
+        let copies: Vec<_> = captured.iter().enumerate().map(field).collect();
+        let copy = |value: &Value| captured.iter().position(|other| other == value).map_or(*value, |position| copies[position]);
+        inner.values.known = self.values.known.iter().map(|(id, value)| (*id, copy(value))).collect();
+        self.values.variables.iter().for_each(|(var, value)| inner.values.bind(var, copy(value)));
+        inner.bases = self.bases.iter().map(|base| base.as_ref().map(copy)).collect();
+        let (tickets, errors, scratch) = (copies[0], copies[1], copies[2]);
+
+        let private = &self.team.as_ref().expect("a team was planned").private;
+        let thread = builder.cast(Cast::SExt, builder.call_external("omp_get_thread_num", Some(Ty::Int(32)), &[]), Ty::INDEX);
+        let block = builder.offset(scratch, builder.binary(Binary::Mul, thread, inner.values.poly(&private.heap_bytes)));
+        inner.place(private, Some(block));
+        inner.watch_square_roots();
+
+        let (first, last) = (Poly::var(FIRST), Poly::var(LAST));
+        let chunk = (&last - &first).floor_div(Poly::var(THREADS) * (CHUNKS_PER_THREAD * own.step)).greatest(1.into()) * own.step;
+        let start = first + Poly::var(TICKET) * &chunk;
+        let [take, work, done] = ["polytile.take", "polytile.work", "polytile.done"].map(|name| builder.new_block(name));
+        builder.jump(take);
+        builder.enter(take);
+        inner.values.bind(&TICKET, builder.increment(tickets));
+        let (start, end) = (inner.values.poly(&start), inner.values.poly(&(start + chunk - 1).least(last)));
+        builder.branch(builder.compare(Predicate::SLE, start, end), work, done);
+        builder.enter(work);
+        inner.count(&own.var, start, end, own.step, &mut |this| this.code(&own.body));
+        builder.jump(take);
+        builder.enter(done);
+        inner.on_domain_error(|| _ = builder.increment(errors));
+        builder.finish(None);
+        function
+    }
+}

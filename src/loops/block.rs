@@ -1,0 +1,267 @@
+//! Unrolls statements over their lanes into one straight run, and loads each element once.
+
+use super::lanes::{copies, lane_count};
+use super::nest::{Lowering, Scope};
+use super::promote::{either, Registers};
+use super::{Code, Result, Run, Step, StepId, Transfer, LANE};
+use crate::algebra::{Cond, Poly, Var};
+use crate::model::{Array, Body, Errno, FastMath, OpId, OpKind, Operation, Place, SourceLine, Storage, Ty};
+use std::collections::{HashMap, HashSet};
+
+/// A statement in terms of loop variables. It runs in the lanes where `guard` holds.
+pub struct Instance {
+    pub body: Body,
+    pub guard: Cond,
+    /// Holds in those lanes.
+    pub domain: Cond,
+}
+
+/// A run in the making. Equal computations get one step.
+pub struct Steps {
+    pub run: Run,
+    pub source: SourceLine,
+    known: HashMap<Step, StepId>,
+}
+
+impl Steps {
+    pub fn new(lanes: usize) -> Self {
+        Self { run: Run { lanes, steps: Vec::new() }, source: SourceLine::default(), known: HashMap::new() }
+    }
+
+    pub fn push(&mut self, step: Step) -> StepId {
+        let is_pure = match &step {
+            Step::Apply { operation, .. } => operation.errno() == Errno::Never,
+            Step::Load(_) | Step::Store(..) | Step::Get(_) | Step::Put(..) => false,
+            _ => true,
+        };
+        let next = StepId(self.run.steps.len());
+        let id = if is_pure { *self.known.entry(step.clone()).or_insert(next) } else { next };
+        if id == next {
+            self.run.steps.push((step, self.source));
+        }
+        id
+    }
+
+    pub fn apply(&mut self, operation: Operation, ty: Ty, operands: Vec<StepId>) -> StepId {
+        self.push(Step::Apply { operation, flags: FastMath::default(), ty, operands, guard: None })
+    }
+
+    pub fn test(&mut self, cond: &Cond) -> Option<StepId> {
+        (*cond != Cond::TRUE).then(|| self.push(Step::Test(cond.clone())))
+    }
+
+    /// `inner` may be poison where `outer` is false.
+    pub fn both(&mut self, outer: Option<StepId>, inner: Option<StepId>) -> Option<StepId> {
+        let Some((outer, inner)) = outer.zip(inner) else { return outer.or(inner) };
+        let never = self.push(Step::Test(Cond::FALSE));
+        Some(self.apply(Operation::Select, Ty::BOOL, vec![outer, inner, never]))
+    }
+}
+
+/// Whether two accesses share an element in any two lanes, if their subscripts alone tell.
+pub fn plain_overlap(array: &Array, a: (&Place, Ty), b: (&Place, Ty), lanes: usize) -> Option<bool> {
+    let last = a.0.subscripts.len().wrapping_sub(1);
+    let apart = a.0.subscripts.iter().zip(&b.0.subscripts).enumerate().map(|(position, (x, y))| {
+        let reach = |poly: &Poly, ty| {
+            let far = poly.slope(&LANE)?.as_constant()? * (lanes as i128 - 1);
+            Some((far.min(0), far.max(0) + if position == last { array.span(ty) - 1 } else { 0 }))
+        };
+        let ((x_low, x_high), (y_low, y_high)) = (reach(x, a.1)?, reach(y, b.1)?);
+        let gap = (x - y).filter(|vars| !vars.contains(&LANE)).as_constant()?;
+        let slopes = crate::algebra::gcd(x.coefficient(&LANE), y.coefficient(&LANE));
+        let interleaved = slopes > 1 && gap % slopes != 0 && array.span(a.1) == 1 && array.span(b.1) == 1;
+        Some(gap + x_high < y_low || y_high < gap + x_low || interleaved)
+    });
+    let apart: Vec<_> = apart.collect();
+    if apart.contains(&Some(true)) {
+        return Some(false);
+    }
+    apart.iter().all(Option::is_some).then_some(true)
+}
+
+/// The instance and operation that an access is a copy of.
+pub type Origin = (usize, OpId);
+
+#[derive(Clone)]
+pub struct Entry {
+    pub place: Place,
+    pub ty: Ty,
+    pub origin: Origin,
+    pub value: StepId,
+    /// The lanes in which `value` is what memory holds.
+    pub valid: Cond,
+}
+
+pub struct Unroller<'a> {
+    pub steps: Steps,
+    pub arrays: &'a [Array],
+    registers: &'a Registers,
+    /// Pairs of accesses that never meet.
+    apart: HashSet<(Origin, Origin)>,
+    /// For each element that the run loads before it stores it, the lanes that are sure to.
+    pub wanted: HashMap<(Place, Ty), (Cond, Origin)>,
+    pub cache: Vec<Entry>,
+    /// Stores across rows, held back so that neighbours can be written together.
+    pub pending: Vec<Entry>,
+}
+
+impl Lowering<'_> {
+    /// Runs the instances in order, each in all its lanes, for `unrolled` values of a counter in turn.
+    pub fn block(&self, instances: &[Instance], unrolled: Option<(Var, usize)>, scope: &Scope, registers: &Registers) -> Result<Code> {
+        let (lanes, copies) = (lane_count(&scope.spreads), copies(&scope.spreads));
+        let mut expanded = Vec::new();
+        for turn in 0..unrolled.as_ref().map_or(1, |(_, count)| *count as i128) {
+            for ((index, instance), copy) in instances.iter().enumerate().flat_map(|each| copies.iter().map(move |copy| (each, copy))) {
+                self.spend(instance.body.ops.len())?;
+                let change = &mut |poly: &Poly| match &unrolled {
+                    Some((var, _)) => copy.of(poly).replace(var, &(Poly::var(var.clone()) + turn)),
+                    None => copy.of(poly),
+                };
+                expanded.push((index, instance.body.map_polys(change), instance.guard.map(change)));
+            }
+        }
+        let mut unroller = Unroller::new(self.arrays, registers, lanes);
+        if expanded.len() > 1 && unrolled.is_none() {
+            let touches = instances.iter().enumerate().flat_map(|(index, own)| own.body.touches().map(move |touch| (index, touch)));
+            let touches: Vec<_> = touches.collect();
+            for (&(writer, write), &(other, touch)) in touches.iter().flat_map(|a| touches.iter().map(move |b| (a, b))) {
+                let array = &self.arrays[write.place.array.0];
+                let is_unclear = || plain_overlap(array, (write.place, write.ty), (touch.place, touch.ty), lanes).is_none();
+                if write.writes && write.place.array == touch.place.array && is_unclear() {
+                    let (a, b) = ((&instances[writer].domain, write), (&instances[other].domain, touch));
+                    if !self.can_meet(a, b, &[], scope)? {
+                        unroller.apart.insert(((writer, write.op), (other, touch.op)));
+                    }
+                }
+            }
+        }
+        unroller.run(&expanded);
+        Ok(Code::Run(unroller.steps.run))
+    }
+
+    pub fn finish(&self, steps: Steps) -> Result<Code> {
+        self.spend(steps.run.steps.len())?;
+        Ok(Code::Run(steps.run))
+    }
+}
+
+impl<'a> Unroller<'a> {
+    pub fn new(arrays: &'a [Array], registers: &'a Registers, lanes: usize) -> Self {
+        let (apart, wanted) = Default::default();
+        Self { steps: Steps::new(lanes), arrays, registers, apart, wanted, cache: Vec::new(), pending: Vec::new() }
+    }
+
+    pub fn run(&mut self, copies: &[(usize, Body, Cond)]) {
+        let mut stored = HashSet::new();
+        for (index, body, guard) in copies {
+            for touch in body.touches().filter(|touch| !touch.guarded) {
+                if touch.writes {
+                    stored.insert(touch.place);
+                } else if !stored.contains(touch.place) {
+                    let (lanes, _) = self.wanted.entry((touch.place.clone(), touch.ty)).or_insert((Cond::FALSE, (*index, touch.op)));
+                    *lanes = either(lanes.clone(), guard.clone());
+                }
+            }
+        }
+        copies.iter().for_each(|(index, body, guard)| self.copy(*index, body, guard));
+        self.flush();
+    }
+
+    fn copy(&mut self, index: usize, body: &Body, lanes: &Cond) {
+        let mut values = Vec::<StepId>::new();
+        for (id, op) in body.iter() {
+            self.steps.source = op.source;
+            let operands: Vec<_> = op.operands.iter().map(|operand| values[operand.0]).collect();
+            let own_guard = op.guard.map(|guard| values[guard.0]);
+            let entry = |place: &Place, value| Entry { place: place.clone(), ty: op.ty, origin: (index, id), value, valid: lanes.clone() };
+            values.push(match &op.kind {
+                OpKind::Invariant(id) => self.steps.push(Step::Invariant(*id)),
+                OpKind::Index(poly) => self.steps.push(Step::Index(poly.clone(), op.ty)),
+                OpKind::Apply(operation, flags) => {
+                    let can_harm = operation.is_integer_division() || operation.errno() != Errno::Never;
+                    let guard = if can_harm { self.guard(lanes, own_guard) } else { None };
+                    self.steps.push(Step::Apply { operation: operation.clone(), flags: *flags, ty: op.ty, operands, guard })
+                }
+                OpKind::Load(access) => self.load(entry(&access.place, StepId(0)), access.align, own_guard),
+                OpKind::Store(access) => {
+                    self.store(entry(&access.place, operands[0]), access.align, own_guard);
+                    operands[0]
+                }
+            });
+        }
+    }
+
+    fn guard(&mut self, lanes: &Cond, own: Option<StepId>) -> Option<StepId> {
+        let lanes = self.steps.test(lanes);
+        self.steps.both(lanes, own)
+    }
+
+    pub fn transfer(&self, entry: &Entry, align: u32, guard: Option<StepId>) -> Transfer {
+        let is_vector = entry.place.subscripts.iter().any(|subscript| subscript.contains(&LANE));
+        Transfer { place: entry.place.clone(), ty: entry.ty, lanes: if is_vector { self.steps.run.lanes } else { 1 }, align, guard }
+    }
+
+    pub fn may_overlap(&self, store: &Entry, other: &Entry) -> bool {
+        let array = &self.arrays[store.place.array.0];
+        store.place.array == other.place.array
+            && plain_overlap(array, (&store.place, store.ty), (&other.place, other.ty), self.steps.run.lanes)
+                .unwrap_or_else(|| !self.apart.contains(&(store.origin, other.origin)))
+    }
+
+    pub fn cached(&self, wanted: &Entry) -> Option<StepId> {
+        let covers = |known: &Entry| either(known.valid.clone(), wanted.valid.clone()) == known.valid;
+        let known = self.cache.iter().find(|known| known.place == wanted.place && known.ty == wanted.ty && covers(known))?;
+        // What was shown of one access's lanes does not hold for another's.
+        (known.origin == wanted.origin || self.apart.is_empty()).then_some(known.value)
+    }
+
+    fn load(&mut self, mut entry: Entry, align: u32, own_guard: Option<StepId>) -> StepId {
+        if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
+            return self.steps.push(Step::Get(held.register));
+        }
+        if let Some(value) = self.cached(&entry).or_else(|| self.load_across_rows(&entry)) {
+            return value;
+        }
+        if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
+            self.flush();
+        }
+        if let Some((lanes, _)) = self.wanted.get(&(entry.place.clone(), entry.ty)).filter(|_| own_guard.is_none()) {
+            entry.valid = either(lanes.clone(), entry.valid);
+        }
+        let guard = self.guard(&entry.valid, own_guard);
+        let value = self.steps.push(Step::Load(self.transfer(&entry, align, guard)));
+        self.cache.extend(own_guard.is_none().then_some(Entry { value, ..entry }));
+        value
+    }
+
+    fn store(&mut self, entry: Entry, align: u32, own_guard: Option<StepId>) {
+        if self.arrays[entry.place.array.0].storage == Storage::Errno {
+            return;
+        }
+        if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
+            let guard = self.guard(if entry.valid == held.used { &Cond::TRUE } else { &entry.valid }, own_guard);
+            let value = guard.map_or(entry.value, |guard| {
+                let old = self.steps.push(Step::Get(held.register));
+                self.steps.apply(Operation::Select, entry.ty, vec![guard, entry.value, old])
+            });
+            self.steps.push(Step::Put(held.register, value));
+            return;
+        }
+        let mut cache = std::mem::take(&mut self.cache);
+        cache.retain(|known| !self.may_overlap(&entry, known));
+        self.cache = cache;
+        self.pending.retain(|store| store.place != entry.place || store.ty != entry.ty || own_guard.is_some() || entry.valid != Cond::TRUE);
+        if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
+            self.flush();
+        }
+        let guard = self.guard(&entry.valid, own_guard);
+        let transfer = self.transfer(&entry, align, guard);
+        // Several lanes of one vector may store to one element; the last of them counts.
+        let lanes_differ = self.steps.run.lanes == 1 || entry.place.subscripts.iter().any(|s| s.coefficient(&LANE) != 0 && !s.has_terms());
+        self.cache.extend((own_guard.is_none() && lanes_differ).then(|| entry.clone()));
+        if guard.is_none() && self.crosses_rows(&entry) {
+            return self.pending.push(entry);
+        }
+        self.steps.push(Step::Store(transfer, entry.value));
+    }
+}

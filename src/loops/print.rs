@@ -1,0 +1,75 @@
+//! A plan as C-like text.
+
+use crate::algebra::{Poly, Var};
+use crate::model::print::Names;
+use crate::model::{InvariantId, Scop, StmtId};
+use crate::plan::{Kind, Loop, Node, Pack, VARIABLES_PER_LOOP};
+use std::fmt::Write;
+
+/// Each loop lists the row of each statement in it, in the statement's iterators `i0`, `i1`, ...
+pub fn plan(scop: &Scop, node: &Node) -> String {
+    let mut printer = Printer { scop, names: Names::new(scop), text: String::new() };
+    printer.node(node, 0, 0);
+    printer.text
+}
+
+struct Printer<'a> {
+    scop: &'a Scop,
+    names: Names,
+    text: String,
+}
+
+impl Printer<'_> {
+    fn line(&mut self, indent: usize, text: &str) {
+        let _ = writeln!(self.text, "{}{text}", "  ".repeat(indent));
+    }
+
+    fn poly(&self, poly: &Poly) -> String {
+        poly.render(&|var| match var {
+            Var::Param(index) => self.names.parameter(InvariantId(*index)).to_string(),
+            Var::Dim(index) => format!("c{}", index / VARIABLES_PER_LOOP),
+            _ => Poly::var(var.clone()).to_string(),
+        })
+    }
+
+    fn rows<'r>(&self, rows: impl Iterator<Item = (&'r StmtId, &'r Poly)>) -> String {
+        rows.map(|(id, row)| format!("{}: {}", self.names.statement(*id), self.poly(row))).collect::<Vec<_>>().join(", ")
+    }
+
+    fn node(&mut self, node: &Node, indent: usize, depth: usize) {
+        match node {
+            Node::Statement(id) => {
+                let iterators: Vec<_> = self.scop[*id].iterators().iter().map(Poly::to_string).collect();
+                self.line(indent, &format!("{}({});", self.names.statement(*id), iterators.join(", ")));
+            }
+            Node::Sequence(parts) => parts.iter().for_each(|part| self.node(part, indent, depth)),
+            Node::Loop(Loop { rows, kind, parallel, body }) => {
+                let how = match kind {
+                    Kind::Point { unroll: 1 } => String::new(),
+                    Kind::Point { unroll } => format!(", unroll {unroll}"),
+                    Kind::Tile(size) => format!(", tile {size}"),
+                    Kind::Jam(count) => format!(", jam {count}"),
+                    Kind::Vector { lanes, count } => format!(", vector {count} x {lanes}"),
+                };
+                let keyword = if *parallel { "parallel for" } else { "for" };
+                self.line(indent, &format!("{keyword} (c{depth} = {{{}}}{how}) {{", self.rows(rows.iter())));
+                self.node(body, indent + 1, depth + 1);
+                self.line(indent, "}");
+            }
+            Node::Split(split) => {
+                self.line(indent, &format!("where ({{{}}} < {}) {{", self.rows(split.rows.iter()), self.poly(&split.threshold)));
+                self.node(&split.below, indent + 1, depth);
+                self.line(indent, "} then {");
+                self.node(&split.above, indent + 1, depth);
+                self.line(indent, "}");
+            }
+            Node::Pack(Pack { statement, value, copy, body }) => {
+                let operand = self.scop[*statement].body.slice([*value]);
+                let arrays: Vec<_> = operand.touches().map(|touch| self.names.array(touch.place.array).to_string()).collect();
+                let loops: Vec<_> = copy.iter().map(|(depth, _)| format!("c{depth}")).collect();
+                self.line(indent, &format!("pack({}; {});", arrays.join(", "), loops.join(", ")));
+                self.node(body, indent, depth);
+            }
+        }
+    }
+}

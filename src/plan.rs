@@ -1,0 +1,178 @@
+//! A plan: every decision about the order in which a SCoP's instances run, as a tree.
+//!
+//! Each loop has, for each statement inside it, an affine *row*: the instance runs in the iteration
+//! that its row evaluates to. Loops are known by their depth in the tree.
+
+use crate::algebra::{Poly, Var};
+use crate::model::{ArrayId, OpId, Scop, StmtId};
+use std::collections::BTreeMap;
+
+pub type Rows = BTreeMap<StmtId, Poly>;
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    /// Runs the statement for all lanes of the jammed and vector loops around it.
+    Statement(StmtId),
+    Sequence(Vec<Node>),
+    Loop(Loop),
+    Split(Split),
+    Pack(Pack),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub rows: Rows,
+    pub kind: Kind,
+    /// Whether threads share the iterations.
+    pub parallel: bool,
+    pub body: Box<Node>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// One value of the row in each iteration.
+    Point { unroll: usize },
+    /// A strip of this many values, which the loops inside go through.
+    Tile(usize),
+    /// A strip whose values each statement inside runs one after the other.
+    Jam(usize),
+    /// A strip whose values each statement inside runs at once, as `count` vectors.
+    Vector { lanes: usize, count: usize },
+}
+
+impl Kind {
+    pub const POINT: Kind = Kind::Point { unroll: 1 };
+
+    /// How many values of the row one iteration covers.
+    pub fn width(self) -> usize {
+        match self {
+            Kind::Point { .. } => 1,
+            Kind::Tile(width) | Kind::Jam(width) => width,
+            Kind::Vector { lanes, count } => lanes * count,
+        }
+    }
+
+    pub fn has_lanes(self) -> bool {
+        matches!(self, Kind::Jam(_) | Kind::Vector { .. })
+    }
+}
+
+/// Runs the instances whose row is below `threshold`, and then the others.
+#[derive(Clone, Debug)]
+pub struct Split {
+    pub rows: Rows,
+    /// In terms of the [`counter`]s of enclosing loops.
+    pub threshold: Poly,
+    pub below: Box<Node>,
+    pub above: Box<Node>,
+}
+
+/// Computes one operand of a statement for all its instances in `body` first, into a buffer.
+#[derive(Clone, Debug)]
+pub struct Pack {
+    pub statement: StmtId,
+    pub value: OpId,
+    /// The loops in `body` that the operand depends on, by depth, as the copy nests and runs them.
+    pub copy: Vec<(usize, Kind)>,
+    pub body: Box<Node>,
+}
+
+/// Each loop has this many variables in generated code; the first is its counter.
+pub const VARIABLES_PER_LOOP: usize = 4;
+
+/// The first value of the row in the current iteration of the loop at this depth.
+pub fn counter(depth: usize) -> Var {
+    Var::Dim(depth * VARIABLES_PER_LOOP)
+}
+
+impl Node {
+    pub fn repeat(rows: Rows, kind: Kind, body: Node) -> Node {
+        Node::Loop(Loop { rows, kind, parallel: false, body: body.into() })
+    }
+
+    pub fn sequence(mut parts: Vec<Node>) -> Node {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let flatten = |part| if let Node::Sequence(inner) = part { inner } else { vec![part] };
+        Node::Sequence(parts.into_iter().flat_map(flatten).collect())
+    }
+
+    pub fn children(&self) -> Vec<&Node> {
+        match self {
+            Node::Statement(_) => Vec::new(),
+            Node::Sequence(parts) => parts.iter().collect(),
+            Node::Loop(Loop { body, .. }) | Node::Pack(Pack { body, .. }) => vec![body],
+            Node::Split(split) => vec![&split.below, &split.above],
+        }
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Node> {
+        match self {
+            Node::Statement(_) => Vec::new(),
+            Node::Sequence(parts) => parts.iter_mut().collect(),
+            Node::Loop(Loop { body, .. }) | Node::Pack(Pack { body, .. }) => vec![body],
+            Node::Split(split) => vec![&mut split.below, &mut split.above],
+        }
+    }
+
+    /// This node and all below it, parents first.
+    pub fn descendants(&self) -> Vec<&Node> {
+        let mut found = vec![self];
+        found.extend(self.children().into_iter().flat_map(Node::descendants));
+        found
+    }
+
+    pub fn loops(&self) -> impl Iterator<Item = &Loop> {
+        self.descendants().into_iter().filter_map(|node| if let Node::Loop(found) = node { Some(found) } else { None })
+    }
+
+    pub fn runs(&self, statement: StmtId) -> bool {
+        match self {
+            Node::Statement(id) => *id == statement,
+            Node::Loop(Loop { rows, .. }) | Node::Split(Split { rows, .. }) => rows.contains_key(&statement),
+            _ => self.children().into_iter().any(|child| child.runs(statement)),
+        }
+    }
+
+    /// The loops around a statement, outermost first, on the last path that leads to it.
+    pub fn loops_around(&self, statement: StmtId) -> Vec<&Loop> {
+        let child = self.children().into_iter().rfind(|child| child.runs(statement));
+        let own = if let Node::Loop(own) = self { Some(own) } else { None };
+        own.into_iter().chain(child.into_iter().flat_map(|child| child.loops_around(statement))).collect()
+    }
+
+    /// The outermost loops, as far as each element of a temporary is used in only one iteration of
+    /// each. Their iterations can share storage. Each comes with the subscript that follows its row.
+    pub fn contraction(&self, scop: &Scop, array: ArrayId) -> Vec<(&Loop, usize)> {
+        let touches: Vec<_> = scop.touches(array).collect();
+        let (mut node, mut found) = (self, Vec::new());
+        loop {
+            if let Node::Loop(own) = node {
+                let follows = |position: &usize| {
+                    touches.iter().all(|(id, touch)| own.rows.get(id) == Some(&touch.place.subscripts[*position]))
+                };
+                let rank = touches.first().map_or(0, |(_, touch)| touch.place.subscripts.len());
+                let Some(position) = (0..rank).find(follows) else { return found };
+                found.push((own, position));
+            }
+            let uses = |child: &&Node| touches.iter().any(|(id, _)| child.runs(*id));
+            let users: Vec<_> = node.children().into_iter().filter(uses).collect();
+            let [only] = users[..] else { return found };
+            node = only;
+        }
+    }
+
+    /// The order that the statements have in the source.
+    pub fn original(scop: &Scop, members: &[StmtId], depth: usize) -> Node {
+        let loop_at = |id: &StmtId| scop[*id].loops.get(depth).copied();
+        let part = |group: &[StmtId]| match loop_at(&group[0]) {
+            None => Node::Statement(group[0]),
+            Some(_) => {
+                let rows = group.iter().map(|id| (*id, Poly::iter(depth))).collect();
+                Node::repeat(rows, Kind::POINT, Node::original(scop, group, depth + 1))
+            }
+        };
+        Node::sequence(members.chunk_by(|a, b| loop_at(a).is_some() && loop_at(a) == loop_at(b)).map(part).collect())
+    }
+}

@@ -1,0 +1,34 @@
+//! What planning and lowering know of the machine. It comes from the function's target attributes,
+//! never from the machine that compiles.
+
+use crate::model::Ty;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// Zero where there are no vectors.
+    pub vector_bytes: usize,
+    pub registers: usize,
+    /// Whether loads and stores of 32-bit and wider lanes can be masked.
+    pub masks_words: bool,
+    pub masks_bytes: bool,
+    pub has_fused_multiply_add: bool,
+}
+
+impl Target {
+    pub fn masks(&self, ty: Ty) -> bool {
+        if ty.bytes() >= 4 {
+            self.masks_words
+        } else {
+            self.masks_bytes
+        }
+    }
+
+    /// The second-level cache of one core: processors with 512-bit vectors have a megabyte or more.
+    pub fn private_cache_bytes(&self) -> usize {
+        if self.vector_bytes >= 64 {
+            1 << 20
+        } else {
+            1 << 19
+        }
+    }
+}
