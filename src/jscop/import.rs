@@ -22,6 +22,7 @@ pub struct Imported {
 }
 
 pub fn import(original: &Scop, document: &Document) -> Result<Imported, Mistake> {
+    let original = &with_scalar_reads_first(original);
     let names = Names::new(original);
     let mut model = Imported { scop: original.clone(), names, new_accesses: Vec::new(), warning: None };
     model.narrow_context(&document.context).map_err(|cause| cause.at("context"))?;
@@ -42,6 +43,20 @@ pub fn import(original: &Scop, document: &Document) -> Result<Imported, Mistake>
         cause.at(id.and_then(position).map_or("statements".into(), |at| format!("statements[{at}].schedule")))
     })?;
     Ok(model)
+}
+
+/// A statement reads its scalars before it touches any array, and writes them last. Lifting sees to
+/// the writes. The reads matter only once a scalar has moved into an array.
+fn with_scalar_reads_first(scop: &Scop) -> Scop {
+    let mut reordered = scop.clone();
+    for statement in &mut reordered.statements {
+        let old = std::mem::take(&mut statement.body);
+        let reads = old.touches().filter(|touch| !touch.writes && touch.place.subscripts.is_empty());
+        for marked in [old.needed_by(reads.map(|touch| touch.op)), vec![true; old.ops.len()]] {
+            statement.body.append(&old, &marked, &mut |_, _| None);
+        }
+    }
+    reordered
 }
 
 impl Imported {
