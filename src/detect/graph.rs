@@ -47,6 +47,7 @@ pub struct Graph {
     /// Absent for a level with a cycle that is not a loop.
     orders: HashMap<Level, Vec<Node>>,
     positions: HashMap<Node, usize>,
+    failures: Vec<bool>,
 }
 
 impl std::ops::Index<BlockId> for Graph {
@@ -95,6 +96,7 @@ impl Graph {
             exits: HashMap::new(),
             orders: HashMap::new(),
             positions: HashMap::new(),
+            failures: Vec::new(),
             blocks,
             ids,
             levels,
@@ -122,8 +124,13 @@ impl Graph {
     fn drop_failure_edges(&mut self) {
         let mut doomed = vec![false; self.blocks.len()];
         for id in self.all_blocks().rev() {
-            let returns = self[id].terminator().opcode() == Some(Opcode::LLVMRet);
-            doomed[id.0] = !returns && self.successors(id).iter().all(|next| doomed[next.0]);
+            let next = self.successors(id);
+            doomed[id.0] = match self[id].terminator().opcode() {
+                Some(Opcode::LLVMRet) => false,
+                // Whatever cleans up or catches, a call that cannot return is a failure.
+                Some(Opcode::LLVMInvoke) => doomed[next[0].0],
+                _ => next.iter().all(|next| doomed[next.0]),
+            };
         }
         // In a program that ends by calling `exit`, a loop's own way out looks like a failure.
         let mut kept = HashSet::new();
@@ -139,6 +146,36 @@ impl Graph {
             self.successors[from.0].retain(is_normal);
             self.successors[from.0].iter().for_each(|to| self.predecessors[to.0].push(from));
         }
+        self.failures = doomed;
+        kept.iter().for_each(|(_, to)| self.unmark_failure(*to));
+    }
+
+    fn unmark_failure(&mut self, start: BlockId) {
+        let mut pending = vec![start];
+        while let Some(block) = pending.pop() {
+            if std::mem::take(&mut self.failures[block.0]) {
+                pending.extend(self[block].successors().iter().map(|next| self.ids[next]));
+            }
+        }
+    }
+
+    /// Whether only a failing check leads to the block.
+    pub fn is_failure(&self, block: BlockId) -> bool {
+        self.failures[block.0]
+    }
+
+    /// Whether a loop starts at the block, or after it without a choice.
+    pub fn leads_to_loop(&self, block: BlockId) -> bool {
+        let next = |from: &BlockId| match *self.successors(*from) {
+            [only] if only > *from && self.predecessors(*from).len() == 1 => Some(only),
+            _ => None,
+        };
+        std::iter::successors(Some(block), next).any(|at| self.level(at) == Some(at))
+    }
+
+    /// The node's place in the order of its level.
+    pub fn position(&self, node: Node) -> Option<usize> {
+        self.positions.get(&node).copied()
     }
 
     fn sort_level(&mut self, level: Level) {

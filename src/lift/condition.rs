@@ -1,11 +1,11 @@
 //! Branch conditions as conditions on polynomials.
 
-use super::evaluate::{bits, divisibility_wish, Evaluator};
-use super::linear::{or_opaque, Evaluated, Linear, Needs, Opaque};
+use super::evaluate::{bits, Evaluator};
+use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::BlockId;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Binary, Operation, Predicate, Ty};
+use crate::model::{Binary, Need, Operation, Predicate, Ty};
 
 /// A condition, and what must hold for it to be the IR's.
 pub type Test = (Cond, Needs);
@@ -29,52 +29,36 @@ impl Evaluator<'_> {
             let any = Cond::any(cases.map(case).collect::<Evaluated<Vec<_>>>()?);
             return Ok((if is_default { !any } else { any }, selector.needs));
         }
-        let counted = graph
-            .level(from)
-            .and_then(|header| self.sole_exit(header))
-            .filter(|(exiting, _)| *exiting == from);
-        let (cond, needs) =
-            match counted.and_then(|(_, exit)| self.equality_exit(test, from, targets[0] == graph[exit])) {
-                Some(test) => test?,
-                None => self.condition(test, here, counted.is_some() || graph.successors(from).len() == 1)?,
-            };
-        Ok((if targets[0] == graph[to] { cond } else { !cond }, needs))
-    }
-
-    /// A loop that ends when two values meet is assumed to have them approach each other.
-    fn equality_exit(&mut self, test: Value, from: BlockId, exits_if_true: bool) -> Option<Evaluated<Test>> {
-        let (Operation::Compare(predicate), operands) = test.operation()? else { return None };
-        if predicate != if exits_if_true { Predicate::EQ } else { Predicate::NE } {
-            return None;
-        }
-        let (a, b) = (self.value(operands[0], Some(from)).ok()?, self.value(operands[1], Some(from)).ok()?);
-        let iterator = Var::Iter(self.depth(from).checked_sub(1)?);
-        let gap = self.difference(a, b, test).ok()?;
-        let slope = gap.poly.slope(&iterator).filter(|slope| !slope.is_zero())?;
-        let steps = match slope.as_constant() {
-            Some(slope) => gap.poly.exact_div(slope).ok_or_else(|| divisibility_wish(&gap.poly, slope.abs())),
-            None => return None,
+        let counted = graph.level(from).filter(|header| self.runs_each_iteration(*header, from));
+        let exit =
+            counted.and_then(|header| graph.exits(header).iter().find(|(exiting, _)| *exiting == from));
+        let (cond, needs) = match exit {
+            Some((_, exit)) if self.is_inside(or_opaque(counted)?) => {
+                self.exit_condition(test, from, targets[0] == graph[*exit])?
+            }
+            _ => self.condition(test, here, graph.successors(from).len() == 1)?,
         };
-        Some(steps.and_then(|steps| {
-            let mut result = gap;
-            let limit = super::linear::signed_max((bits(operands[0])? + 1).min(64)) / slope.content() as i64;
-            result.require(steps.replace(&iterator, &Poly::default()), -limit, 0);
-            let reached = Cond::le(0, steps);
-            Ok((if exits_if_true { reached } else { !reached }, result.needs))
-        }))
+        Ok((if targets[0] == graph[to] { cond } else { !cond }, needs))
     }
 
     /// With `expect_no_wrap`, an unsigned comparison assumes its operands are not negative. Without,
     /// it models `(unsigned)x < n` as the range test that it usually is.
     pub fn condition(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
-        if let Some(bits) = test.constant_bits() {
-            return Ok((if bits == 0 { Cond::FALSE } else { Cond::TRUE }, Needs::new()));
+        if let Some(holds) = test.constant_bits().map(|bits| bits != 0).or(self.settled_value(test)) {
+            return Ok((if holds { Cond::TRUE } else { Cond::FALSE }, Needs::new()));
         }
-        or_opaque(self.deeper(|this| this.formula(test, here, expect_no_wrap)))?
-            .or_else(|failure| Ok((Cond::lt(self.invariant(test).ok_or(failure)?.poly(), 0), Needs::new())))
+        or_opaque(self.deeper(|this| this.formula(test, here, expect_no_wrap)))?.or_else(|failure| {
+            match failure.wish {
+                Some(_) => Err(failure),
+                None => Ok((Cond::lt(self.invariant(test).ok_or(failure)?.poly(), 0), Needs::new())),
+            }
+        })
     }
 
     fn formula(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
+        if test.is_phi() {
+            return self.flag(test, here);
+        }
         let (operation, operands) = or_opaque(test.operation())?;
         if let Operation::Compare(predicate) = operation {
             return self.comparison(test, predicate, [operands[0], operands[1]], here, expect_no_wrap);
@@ -93,6 +77,7 @@ impl Evaluator<'_> {
                 _ => test.clone().and(then).or((!test.clone()).and(otherwise)),
             };
         let cond = match (operation, &parts[..]) {
+            (Operation::Freeze, [only]) if only.mentions(&Var::varies) => only.clone(),
             (Operation::Binary(Binary::And), _) => Cond::all(parts),
             (Operation::Binary(Binary::Or), _) => Cond::any(parts),
             (Operation::Binary(Binary::Xor), [a, b]) => either(a, !b.clone(), b.clone()),
@@ -100,6 +85,34 @@ impl Evaluator<'_> {
             _ => return Err(Opaque::default()),
         };
         Ok((cond, needs))
+    }
+
+    /// A header PHI that remembers a condition of the iteration before.
+    fn flag(&mut self, phi: Value, here: Option<BlockId>) -> Evaluated<Test> {
+        let header = or_opaque(self.home(phi).filter(|block| self.graph.level(*block) == Some(*block)))?;
+        let [start, next] = [false, true].map(|inside| or_opaque(self.only_incoming(phi, header, inside)));
+        let (start, next, depth) = (start?, next?, self.depth(header) - 1);
+        let is_in_loop = here.is_some_and(|user| self.graph.contains(Some(header), user));
+        or_opaque((is_in_loop && !self.open_flags.contains(&phi)).then_some(()))?;
+        let (at_first, mut needs) = self.condition(start, Some(header), false)?;
+        // What is settled concerns the current iteration, not the one before.
+        let settled = std::mem::take(&mut self.settled);
+        self.open_flags.push(phi);
+        let later = self.condition(next, Some(header), true);
+        self.open_flags.pop();
+        self.settled = settled;
+        let (later, later_needs) = later?;
+        let is_supposed = |var: &Var| matches!(var, Var::Dim(_));
+        or_opaque((!later.mentions(&is_supposed)).then_some(()))?;
+        let (iterator, previous) = (Var::Iter(depth), (Poly::iter(depth) - 1).greatest(0.into()));
+        needs.extend(
+            later_needs
+                .into_iter()
+                .map(|need| Need { value: need.value.replace(&iterator, &previous), ..need }),
+        );
+        let is_first = Cond::le(Poly::iter(depth), 0);
+        let later = later.replace(&iterator, &(Poly::iter(depth) - 1));
+        Ok((is_first.clone().and(at_first).or((!is_first).and(later)), needs))
     }
 
     fn comparison(
@@ -115,9 +128,13 @@ impl Evaluator<'_> {
         let mut unsigned =
             matches!(predicate, Predicate::ULT | Predicate::ULE | Predicate::UGT | Predicate::UGE);
         if a.base.is_some() {
+            let is_row = matches!((&a.base, &b.base), (Some(Base::Row(..)), Some(Base::Row(..))));
             // Pointers into one object compare like their offsets. Unrelated ones are left opaque.
             or_opaque(
-                (a.poly.varies() || b.poly.varies() || self.home(test).is_some() && a.base == b.base)
+                (a.poly.varies()
+                    || b.poly.varies()
+                    || is_row
+                    || self.home(test).is_some() && a.base == b.base)
                     .then_some(()),
             )?;
             (a, b) = (Linear { signed: false, ..self.difference(a, b, test)? }, Linear::constant(0));

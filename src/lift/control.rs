@@ -1,16 +1,15 @@
 //! Sorts a region's branches into affine ones, checks that must pass, and those that depend on data.
 
-use super::evaluate::{unit_stride_wish, Evaluator};
+use super::evaluate::Evaluator;
 use super::linear::{Evaluated, Needs, Opaque};
 use super::Failure;
 use crate::algebra::Cond;
-use crate::detect::{BlockId, Level, Node, Obstacle, Segment};
-use crate::model::{Invariant, InvariantId};
+use crate::detect::{BlockId, Node, Obstacle, Segment};
+use crate::model::InvariantId;
 use std::collections::{HashMap, HashSet};
 
 /// Nodes around a data-dependent branch. They share one domain, and guards stand in for their branches.
 pub struct Tangle {
-    pub level: Level,
     pub segment: Segment,
 }
 
@@ -32,6 +31,10 @@ impl Control {
     pub fn new(evaluator: &mut Evaluator) -> Result<Self, Failure> {
         let (graph, region) = (evaluator.graph, evaluator.region);
         let mut control = Self::default();
+        // Bounds come first, since they tell which parameters are sizes.
+        for (from, to) in region.headers(graph).flat_map(|header| graph.exits(header)) {
+            let _ = evaluator.edge_condition(*from, *to);
+        }
         let mut reached = HashSet::from([region.entry()]);
         for &block in &region.blocks {
             if !reached.contains(&block) {
@@ -68,16 +71,11 @@ impl Control {
             let (cond, needs) = evaluator.edge_condition(block, to)?;
             let cond = cond.map(&mut |poly| evaluator.name_invariant_parts(poly));
             if !cond.is_affine() {
-                return Err(unit_stride_wish(&cond));
+                return Err(if exits { Opaque::default() } else { evaluator.unit_stride_wish(&cond) });
             }
             // Only a loop bound is worth betting on that all rows are equally long.
-            let is_length =
-                |id: &InvariantId| matches!(evaluator.invariants.node(*id), Invariant::RowLength { .. });
-            let guards_loop = || graph.successors(block).iter().any(|to| graph.level(*to) == Some(*to));
-            if !exits
-                && !guards_loop()
-                && evaluator.invariants.closure(InvariantId::among(cond.variables())).iter().any(is_length)
-            {
+            let is_on_lengths = InvariantId::among(cond.variables()).any(|id| evaluator.is_row_length(id));
+            if is_on_lengths && !exits && !graph.successors(block).iter().any(|to| graph.leads_to_loop(*to)) {
                 return Err(Opaque::default());
             }
             edges.push(((block, to), cond));
@@ -119,7 +117,7 @@ impl Control {
         let has_one_exit = |node: &Node| matches!(node, Node::Block(_)) || graph.edges(*node).len() == 1;
         segment.nodes.iter().all(has_one_exit).then_some(())?;
         self.tangle_of.extend(segment.nodes.iter().map(|node| (*node, self.tangles.len())));
-        self.tangles.push(Tangle { level, segment });
+        self.tangles.push(Tangle { segment });
         Some(())
     }
 

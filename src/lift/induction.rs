@@ -1,7 +1,7 @@
 //! PHIs as polynomials: counters, bumped pointers, and the values they have after their loop.
 
-use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Evaluated, Linear, Opaque};
+use super::evaluate::Evaluator;
+use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{interval, Cond, Poly, Var};
 use crate::detect::BlockId;
 use crate::llvm::Value;
@@ -27,113 +27,119 @@ impl Evaluator<'_> {
         }
         match self.incoming(phi, |_| true)[..] {
             [(_, only)] => self.value(only, Some(here)),
-            [first, second] => self.join(phi, here, first, second),
-            _ => Err(Opaque::default()),
+            _ => self.join(phi, here),
         }
     }
 
-    /// The end of an `if` whose condition is affine.
-    fn join(
-        &mut self,
-        phi: Value,
-        here: BlockId,
-        first: (BlockId, Value),
-        second: (BlockId, Value),
-    ) -> Evaluated<Linear> {
-        let graph = self.graph;
-        let forks =
-            self.region.blocks.iter().rev().copied().filter(|block| graph.level(*block) == graph.level(here));
-        let fork = or_opaque(forks.clone().find(|block| *block != here && graph.dominates(*block, here)))?;
-        let arm_of = |from: BlockId| {
-            let leads = |arm: &BlockId| match *arm == here {
-                true => from == fork,
-                false => {
-                    graph.dominates(*arm, from)
-                        && graph.predecessors(*arm).iter().all(|p| *p == fork || graph.dominates(*arm, *p))
-                }
-            };
-            or_opaque(graph.successors(fork).iter().copied().find(leads))
-        };
-        let (arm, other_arm) = (arm_of(first.0)?, arm_of(second.0)?);
-        or_opaque((arm != other_arm).then_some(()))?;
-        let (cond, needs) = self.edge_condition(fork, arm)?;
-        let (a, b) = (self.value(first.1, Some(here))?, self.value(second.1, Some(here))?);
-        // Around a rotated loop, an invariant test skips it. Assume that the loop runs.
-        let skips = [arm, other_arm].iter().position(|arm| *arm == here);
-        let has_loop = |header: BlockId| {
-            graph.dominates(fork, header)
-                && [first.0, second.0].iter().any(|end| graph.dominates(header, *end))
-        };
-        if let Some(skipping) =
-            skips.filter(|_| !cond.mentions(&Var::varies) && self.region.headers(graph).any(has_loop))
-        {
-            let (runs, mut value) = if skipping == 0 { (!cond, b) } else { (cond, a) };
-            value.require(Poly::select(runs, 1.into(), 0.into()), 1, 1);
-            return Ok(value.and_needs(&needs));
-        }
-        Ok(self.choice(cond, a, b, bits(phi)?)?.and_needs(&needs))
+    /// The one value that a header PHI gets from inside its loop, or from outside.
+    pub fn only_incoming(&self, phi: Value, header: BlockId, from_inside: bool) -> Option<Value> {
+        let edges = self.incoming(phi, |from| self.graph.contains(Some(header), from) == from_inside);
+        edges.first().map(|edge| edge.1).filter(|value| edges.iter().all(|edge| edge.1 == *value))
     }
 
-    /// A header PHI that each iteration advances by one amount.
+    /// A header PHI that each iteration advances by one amount, or that trails another value.
     fn induction(&mut self, phi: Value, header: BlockId) -> Evaluated<Linear> {
-        let graph = self.graph;
-        let only = |edges: Vec<(BlockId, Value)>| {
-            or_opaque(
-                edges.first().map(|edge| edge.1).filter(|value| edges.iter().all(|edge| edge.1 == *value)),
-            )
-        };
-        let next = only(self.incoming(phi, |from| graph.contains(Some(header), from)))?;
-        let start = match only(self.incoming(phi, |from| !graph.contains(Some(header), from))) {
-            Ok(start) => self.value(start, Some(header))?,
-            Err(_) if header == self.region.entry() && phi.ty() != Some(crate::model::Ty::Pointer) => {
+        let next = or_opaque(self.only_incoming(phi, header, true))?;
+        let start = match self.only_incoming(phi, header, false) {
+            Some(start) => self.value(start, Some(header))?,
+            None if header == self.region.entry() => {
                 let entering = self.input(phi, or_opaque(phi.ty())?);
-                self.parameter(entering)
+                self.of_invariant(entering)
             }
-            Err(failure) => return Err(failure),
+            None => return Err(Opaque::default()),
         };
         let depth = self.depth(header) - 1;
-        let current = Var::Dim(self.journal.len());
+        let (iterator, current) = (Var::Iter(depth), Var::Dim(self.journal.len()));
         let is_local =
             |var: &Var| matches!(var, Var::Dim(_)) || matches!(var, Var::Iter(inner) if *inner >= depth);
+        let facts = self.facts_on_repeating(header, Some(phi));
         // Exactness is proved by induction: assume it, and weaken it until an iteration preserves it.
         let mut assumed =
             Linear { base: start.base.clone(), poly: Poly::var(current.clone()), ..Linear::default() };
         (assumed.signed, assumed.unsigned) = (start.signed, start.unsigned);
-        loop {
-            let after = self.supposing(phi, assumed.clone(), |this| this.value(next, Some(header)))?;
-            if (assumed.signed && !after.signed) || (assumed.unsigned && !after.unsigned) {
-                assumed.signed &= after.signed;
-                assumed.unsigned &= after.unsigned;
-                continue;
+        let after = loop {
+            let after =
+                self.supposing(Some((phi, assumed.clone())), &facts, |this| this.value(next, Some(header)))?;
+            if (!assumed.signed || after.signed) && (!assumed.unsigned || after.unsigned) {
+                break after;
             }
-            let step = Linear { poly: &after.poly - &assumed.poly, needs: after.needs, ..Linear::default() };
-            let is_steady = !step.poly.mentions(&is_local)
-                && !step.needs.iter().any(|need| need.value.mentions(&is_local));
-            or_opaque((is_steady && after.base == start.base).then_some(()))?;
-            let mut value = start.plus(&Linear::default().with_poly(Poly::iter(depth)).times(&step)?)?;
-            (value.signed, value.unsigned) = (assumed.signed, assumed.unsigned);
-            return Ok(value);
+            assumed.signed &= after.signed;
+            assumed.unsigned &= after.unsigned;
+        };
+        let (local, steady): (Needs, Needs) =
+            after.needs.iter().cloned().partition(|need| need.value.mentions(&is_local));
+        if !local.is_empty() && !self.carried.contains(&phi) {
+            self.carried.push(phi);
         }
+        or_opaque(
+            (!matches!(&after.base, Some(Base::Row(_, row)) if row.mentions(&is_local))).then_some(()),
+        )?;
+        if !after.poly.mentions(&|var| matches!(var, Var::Dim(_))) {
+            let poly = after.poly.replace(&iterator, &(Poly::iter(depth) - 1));
+            let previous = Linear { poly, needs: steady, ..after };
+            return self.trailing(phi, depth, start, previous);
+        }
+        let step = Linear { poly: &after.poly - &assumed.poly, needs: steady, ..Linear::default() };
+        or_opaque((!step.poly.mentions(&is_local) && after.base == start.base).then_some(()))?;
+        let mut value = start.plus(&Linear::default().with_poly(Poly::iter(depth)).times(&step)?)?;
+        (value.signed, value.unsigned) = (assumed.signed, assumed.unsigned);
+        Ok(value)
     }
 
-    /// Evaluates with a stand-in for `phi`, and forgets whatever was derived from it.
-    fn supposing<T>(&mut self, phi: Value, stand_in: Linear, work: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.journal.len();
-        self.known.insert(phi, Ok(stand_in));
-        self.journal.push(phi);
+    /// `start` in the first iteration, and `previous` in the others.
+    fn trailing(&mut self, phi: Value, depth: usize, start: Linear, previous: Linear) -> Evaluated<Linear> {
+        if start.base == previous.base
+            && previous.poly.replace(&Var::Iter(depth), &Poly::default()) == start.poly
+        {
+            return Ok(Linear { poly: previous.poly.clone(), ..previous.plus(&start)? });
+        }
+        self.choice(phi, Cond::le(Poly::iter(depth), 0), start, previous)
+    }
+
+    /// The needs of the steps of counters, each with a block in which they must hold.
+    pub fn carried_needs(&mut self) -> Option<Vec<(BlockId, Needs)>> {
+        let (graph, mut found, mut done) = (self.graph, Vec::new(), 0);
+        while let Some(&phi) = self.carried.get(done) {
+            done += 1;
+            let header = self.home(phi)?;
+            let Ok(value) = self.own_value(phi) else { continue };
+            let (next, facts) =
+                (self.only_incoming(phi, header, true)?, self.facts_on_repeating(header, Some(phi)));
+            let after =
+                self.supposing(Some((phi, value)), &facts, |this| this.value(next, Some(header))).ok()?;
+            // A latch in an inner loop runs for the same iterations of this one.
+            found.extend(graph.latches(header).map(|latch| (latch, after.needs.clone())));
+        }
+        Some(found)
+    }
+
+    /// Evaluates with a stand-in for a PHI and with some conditions settled, and forgets whatever
+    /// was derived meanwhile.
+    pub fn supposing<T>(
+        &mut self,
+        stand_in: Option<(Value, Linear)>,
+        facts: &[(Value, bool)],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (mark, settled) = (self.journal.len(), self.settled.len());
+        let shadowed = stand_in.and_then(|(phi, value)| {
+            self.journal.push(phi);
+            Some((phi, self.known.insert(phi, Ok(value))?))
+        });
+        self.settled.extend(facts);
         let result = work(self);
+        self.settled.truncate(settled);
         for value in self.journal.split_off(mark) {
             self.known.remove(&value);
         }
+        self.known.extend(shadowed);
         result
     }
 
     /// The only edge that leaves the loop, if every iteration reaches its source.
     pub fn sole_exit(&self, header: BlockId) -> Option<(BlockId, BlockId)> {
         let &[(from, to)] = self.graph.exits(header) else { return None };
-        let always = self.graph.level(from) == Some(header)
-            && self.graph.latches(header).all(|l| self.graph.dominates(from, l));
-        always.then_some((from, to))
+        self.runs_each_iteration(header, from).then_some((from, to))
     }
 
     /// The iteration in which the loop is left.

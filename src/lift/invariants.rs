@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         found
     }
 
-    fn apply(&mut self, operation: Operation, operands: Vec<InvariantId>, ty: Ty) -> InvariantId {
+    pub fn apply(&mut self, operation: Operation, operands: Vec<InvariantId>, ty: Ty) -> InvariantId {
         self.invariants.intern(Invariant::Apply(operation, operands), ty, String::new)
     }
 
@@ -135,6 +135,47 @@ impl Evaluator<'_> {
         let difference = self.apply(Operation::Binary(Binary::Sub), addresses.into(), Ty::INDEX);
         let distance = self.parameter(difference);
         Linear { poly: &distance.poly * if to > from { 1 } else { -1 }, ..distance }
+    }
+
+    /// Whether the parameter counts the bytes between two pointers.
+    pub fn is_distance(&self, id: InvariantId) -> bool {
+        let is_address = |id: &InvariantId| {
+            matches!(self.invariants.node(*id), Invariant::Apply(Operation::Cast(Cast::PtrToInt), _))
+        };
+        match self.invariants.node(id) {
+            Invariant::Apply(Operation::Binary(Binary::Sub), operands) => operands.iter().all(is_address),
+            node => matches!(node, Invariant::RowLength { minus: Some(_), .. }),
+        }
+    }
+
+    /// Whether the parameter is what is left after whole blocks, and so may well be zero.
+    pub fn is_remainder(&self, id: InvariantId) -> bool {
+        let operation = match self.invariants.node(id) {
+            Invariant::Input(index) => self.inputs[*index].operation().map(|(operation, _)| operation),
+            Invariant::Apply(operation, _) => Some(operation.clone()),
+            _ => None,
+        };
+        matches!(operation, Some(Operation::Binary(Binary::And | Binary::SRem | Binary::URem)))
+    }
+
+    /// The invariant with the value of `poly`, as a 64-bit integer.
+    pub fn formula_for(&mut self, poly: &Poly) -> InvariantId {
+        let same = InvariantId::among(poly.variables())
+            .find(|id| id.poly() == *poly && self.invariants.ty(*id) == Ty::INDEX);
+        same.unwrap_or_else(|| {
+            self.invariants.intern(Invariant::Formula(poly.clone()), Ty::INDEX, String::new)
+        })
+    }
+
+    /// Undoes `name_invariant_parts`.
+    pub fn spell_out(&self, poly: &Poly) -> Poly {
+        poly.substitute(&|var| match var {
+            Var::Param(index) => match self.invariants.node(InvariantId(*index)) {
+                Invariant::Formula(formula) if !formula.has_terms() => Some(self.spell_out(formula)),
+                _ => None,
+            },
+            _ => None,
+        })
     }
 
     /// Gives each product of parameters, and each term of parameters alone, a parameter of its own.

@@ -4,7 +4,7 @@
 //! multiplications and truncations preserve for free. Only extensions, comparisons and divisions
 //! need the exact value, and they add a need unless the IR's flags already rule out wrapping.
 
-use crate::algebra::Poly;
+use crate::algebra::{Cond, Poly};
 use crate::model::{InvariantId, Need, TableField};
 use std::collections::BTreeSet;
 
@@ -102,6 +102,15 @@ impl Linear {
         if !self.unsigned {
             self.require(self.poly.clone(), 0, signed_max((bits + 1).min(64)));
             self.unsigned = true;
+        }
+        self
+    }
+
+    /// The value on the assumption that an invariant condition holds.
+    pub fn assuming(mut self, cond: Cond) -> Self {
+        match cond {
+            Cond::AtLeastZero(poly) => self.require(poly, 0, i64::MAX),
+            _ => self.require(Poly::select(cond, 1.into(), 0.into()), 1, 1),
         }
         self
     }

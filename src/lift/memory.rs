@@ -1,8 +1,9 @@
 //! The region's loads and stores: their addresses, and the arrays that they fall into.
 
 use super::control::Control;
-use super::evaluate::{divisibility_wish, Evaluator};
+use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
+use super::wishes::divisibility_wish;
 use super::{shape, Failure};
 use crate::algebra::{gcd, Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Obstacle, Rejection};

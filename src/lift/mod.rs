@@ -1,18 +1,24 @@
 //! Builds the model of a region. It only reads the IR.
 
+mod arithmetic;
 mod bodies;
+mod choices;
 mod condition;
 mod control;
 mod domains;
 mod evaluate;
+mod exits;
 mod induction;
 mod invariants;
 mod linear;
 mod memory;
 mod model;
+mod quotients;
+mod repetition;
 mod shape;
 mod statements;
 mod uses;
+mod wishes;
 
 pub use uses::UseKind;
 

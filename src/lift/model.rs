@@ -17,6 +17,7 @@ pub const MAX_PARAMETERS: usize = 20;
 impl Lifter<'_, '_> {
     pub fn into_scop(mut self, context: &Context, names: Vec<String>) -> Result<Scop, Rejection> {
         self.check_limits()?;
+        self.control.needs.extend(self.evaluator.carried_needs().ok_or(Obstacle::Exit)?);
         let domains = domains(self.evaluator, self.control, context)?;
         let mut scop = Scop {
             invariants: Invariants::default(),

@@ -106,6 +106,18 @@ impl Predicate {
     pub const SGE: Self = Self(39);
     pub const SLT: Self = Self(40);
     pub const SLE: Self = Self(41);
+
+    /// For a comparison of integers, the one that holds exactly when it does not.
+    pub fn integer_inverse(self) -> Option<Self> {
+        let pairs = [
+            (Self::EQ, Self::NE),
+            (Self::UGT, Self::ULE),
+            (Self::UGE, Self::ULT),
+            (Self::SGT, Self::SLE),
+            (Self::SGE, Self::SLT),
+        ];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(a, _)| *a == self).map(|(_, b)| b)
+    }
 }
 
 /// What a math function may store in `errno`.

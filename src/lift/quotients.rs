@@ -1,0 +1,104 @@
+//! Quotients and remainders, by constants and by parameters.
+
+use super::evaluate::Evaluator;
+use super::linear::{or_opaque, Evaluated, Linear, Opaque};
+use super::wishes::divisibility_wish;
+use crate::algebra::{divide, Cond, Poly};
+use crate::model::{Binary, InvariantId, Operation, Ty};
+
+impl Evaluator<'_> {
+    /// Rounds down. With `is_fixed`, the result can be a parameter of its own.
+    pub fn quotient(&mut self, dividend: Linear, divisor: i128, is_fixed: bool) -> Evaluated<Linear> {
+        let poly = dividend.poly.floor_div(divisor);
+        if dividend.poly.without_constant().content() % divisor == 0 {
+            let strides = dividend.strides.iter().filter_map(|stride| stride.exact_div(divisor)).collect();
+            return Ok(Linear { poly, strides, ..dividend });
+        }
+        let is_in_bytes = InvariantId::among(dividend.poly.variables()).any(|id| self.is_distance(id));
+        if is_fixed && !is_in_bytes {
+            return Err(Opaque::default());
+        }
+        if !is_in_bytes && self.name_invariant_parts(&dividend.poly).is_affine() {
+            return self.term(dividend.with_poly(poly));
+        }
+        Err(divisibility_wish(&dividend.poly, divisor))
+    }
+
+    /// Rounds toward zero.
+    pub fn division(&mut self, a: Linear, b: Linear, unsigned: bool, is_fixed: bool) -> Evaluated<Linear> {
+        let a = a.and_needs(&b.needs);
+        let Some(divisor) = b.poly.as_constant() else {
+            or_opaque((!b.poly.varies()).then_some(()))?;
+            // Only an exact quotient says more than a parameter of its own would.
+            or_opaque((!is_fixed || divide(&a.poly, &b.poly).1.is_zero()).then_some(()))?;
+            let mut result = self.floor_by_parameter(&a.poly, &b.poly)?.and_needs(&a.needs);
+            result.require(a.poly, 0, i64::MAX);
+            return Ok(Linear { signed: a.signed, unsigned: true, ..result });
+        };
+        or_opaque((divisor > 0).then_some(()))?;
+        let is_in_bytes = InvariantId::among(a.poly.variables()).any(|id| self.is_distance(id));
+        if unsigned || a.poly.content() % divisor == 0 {
+            return self.quotient(a, divisor, is_fixed);
+        }
+        if is_in_bytes {
+            return Err(divisibility_wish(&a.poly, divisor));
+        }
+        or_opaque((!is_fixed).then_some(()))?;
+        let poly = toward_zero(&a.poly, divisor, a.unsigned);
+        self.term(a.with_poly(poly))
+    }
+
+    /// A guess at a quotient by an invariant, rounded down, with the needs that prove the guess.
+    /// What is left of the iterators is taken to stay within one multiple, as a column stays
+    /// within its row.
+    pub fn floor_by_parameter(&mut self, dividend: &Poly, divisor: &Poly) -> Evaluated<Linear> {
+        let (mut quotient, rest) = divide(dividend, divisor);
+        let fixed = rest.without_constant() - rest.varying_part();
+        or_opaque((!quotient.is_zero() || !fixed.is_zero()).then_some(()))?;
+        let mut small = &rest - &fixed;
+        if !fixed.is_zero() {
+            let whole = if rest.varies() { fixed } else { std::mem::take(&mut small) + fixed };
+            let operands = [&whole, divisor].map(|poly| self.formula_for(poly));
+            quotient =
+                quotient + self.apply(Operation::Binary(Binary::SDiv), operands.into(), Ty::INDEX).poly();
+        }
+        if small.constant_part() < 0 {
+            quotient = quotient - 1;
+        }
+        let mut result = Linear::default().with_poly(quotient);
+        let remainder = dividend - &result.poly * divisor;
+        result.require(divisor - &remainder - 1, 0, i64::MAX);
+        result.require(remainder, 0, i64::MAX);
+        result.bounded()
+    }
+
+    /// By a variable modulus it is a wrap-around: the dividend is assumed within one period of the range.
+    pub fn remainder(&mut self, a: Linear, modulus: Linear, unsigned: bool) -> Evaluated<Linear> {
+        let (x, m) = (a.poly.clone(), modulus.poly.clone());
+        if let Some(divisor) = m.as_constant() {
+            or_opaque((divisor > 0).then_some(()))?;
+            let poly = &x - toward_zero(&x, divisor, unsigned || a.unsigned) * divisor;
+            return self.term(a.and_needs(&modulus.needs).with_poly(poly));
+        }
+        or_opaque((!m.varies()).then_some(()))?;
+        // `(i - 1 + n) % n` is centred one period higher than `(i + 1) % n`.
+        let shift = m.terms().last().is_some_and(|(vars, c)| x.terms().any(|term| term == (vars, c)));
+        let y = if shift { &x - &m } else { x.clone() };
+        let above = Poly::select(Cond::lt(&y, &m), y.clone(), &y - &m);
+        let poly = if shift { Poly::select(Cond::lt(&y, 0), x.clone(), above) } else { above };
+        // A signed remainder leaves a dividend just below zero as it is.
+        let mut result = Linear { signed: a.signed, unsigned, ..a.and_needs(&modulus.needs).with_poly(poly) };
+        result.require(if unsigned { x } else { x + &m - 1 }, 0, i64::MAX);
+        result.require(&m - 1, 0, i64::MAX);
+        result.require(m * 2 - y - 1, 0, i64::MAX);
+        self.term(result)
+    }
+}
+
+fn toward_zero(dividend: &Poly, divisor: i128, non_negative: bool) -> Poly {
+    let down = dividend.floor_div(divisor);
+    if non_negative {
+        return down;
+    }
+    Poly::select(Cond::le(0, dividend), down, dividend.ceil_div(divisor))
+}
