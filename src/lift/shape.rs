@@ -114,5 +114,9 @@ fn constant_rows(
         }
         rows.push(row + carried);
     }
-    Ok(rows.iter().any(|row| row.mentions(&|var| matches!(var, Var::Iter(_)))).then_some(rows))
+    // `a[2*i + 1]` is exact as it stands, and is what the user expects to see in the model.
+    let is_fixed_column = |(offset, row): (&Poly, &Poly)| (offset - row * stride).as_constant().is_some();
+    let is_plain_step = stride < SHORTEST_ASSUMED_ROW && offsets.iter().zip(&rows).all(is_fixed_column);
+    let has_counter = rows.iter().any(|row| row.mentions(&|var| matches!(var, Var::Iter(_))));
+    Ok((has_counter && !is_plain_step).then_some(rows))
 }
