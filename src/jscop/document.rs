@@ -1,6 +1,6 @@
 //! The fields of a JScop file. Keys may come in any order, and unknown ones are ignored.
 
-use super::Mistake;
+use super::{Cause, Mistake};
 use serde::{Deserialize, Serialize};
 
 pub const MAX_FILE_BYTES: usize = 4 << 20;
@@ -89,7 +89,7 @@ impl Document {
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let place = format!("line {} column {}", error.line(), error.column());
             let cause = error.to_string().trim_end_matches(&format!(" at {place}")).to_owned();
-            Mistake { place, cause }
+            Cause(cause).at(place)
         })
     }
 

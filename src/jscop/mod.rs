@@ -35,7 +35,15 @@ struct Cause(String);
 
 impl Cause {
     fn at(self, place: impl Into<String>) -> Mistake {
-        Mistake { place: place.into(), cause: self.0 }
+        // Causes quote the file, which may hold line breaks and terminal codes.
+        let visible = |letter: char| {
+            if letter.is_control() {
+                letter.escape_debug().collect()
+            } else {
+                letter.to_string()
+            }
+        };
+        Mistake { place: place.into(), cause: self.0.chars().map(visible).collect() }
     }
 }
 
@@ -58,6 +66,8 @@ fn counted(number: usize, noun: &str) -> String {
 
 /// For a message about a name that is not among `known`.
 fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let best = known.min_by_key(|other| strsim::levenshtein(name, other));
+    const LETTERS_COMPARED: usize = 200;
+    let start: String = name.chars().take(LETTERS_COMPARED).collect();
+    let best = known.min_by_key(|other| strsim::levenshtein(&start, other));
     best.map(|best| format!("; did you mean '{best}'?")).unwrap_or_default()
 }
