@@ -124,7 +124,13 @@ impl Node {
     }
 
     pub fn loops(&self) -> impl Iterator<Item = &Loop> {
-        self.descendants().into_iter().filter_map(|node| if let Node::Loop(found) = node { Some(found) } else { None })
+        self.descendants().into_iter().filter_map(|node| {
+            if let Node::Loop(found) = node {
+                Some(found)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn runs(&self, statement: StmtId) -> bool {
@@ -150,7 +156,9 @@ impl Node {
         loop {
             if let Node::Loop(own) = node {
                 let follows = |position: &usize| {
-                    touches.iter().all(|(id, touch)| own.rows.get(id) == Some(&touch.place.subscripts[*position]))
+                    touches
+                        .iter()
+                        .all(|(id, touch)| own.rows.get(id) == Some(&touch.place.subscripts[*position]))
                 };
                 let rank = touches.first().map_or(0, |(_, touch)| touch.place.subscripts.len());
                 let Some(position) = (0..rank).find(follows) else { return found };
@@ -173,6 +181,8 @@ impl Node {
                 Node::repeat(rows, Kind::POINT, Node::original(scop, group, depth + 1))
             }
         };
-        Node::sequence(members.chunk_by(|a, b| loop_at(a).is_some() && loop_at(a) == loop_at(b)).map(part).collect())
+        Node::sequence(
+            members.chunk_by(|a, b| loop_at(a).is_some() && loop_at(a) == loop_at(b)).map(part).collect(),
+        )
     }
 }

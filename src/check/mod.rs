@@ -34,8 +34,17 @@ pub fn field(position: usize) -> Var {
 pub enum Step {
     Require(Cond, Reason),
     /// Gives a load or a row length its value, from this row; zero unless `guard` holds.
-    Hoist { value: InvariantId, row: Poly, guard: Cond },
-    EachRow { rows: (Poly, Poly), fields: Vec<(TableField, Ty)>, holds: Cond, reason: Reason },
+    Hoist {
+        value: InvariantId,
+        row: Poly,
+        guard: Cond,
+    },
+    EachRow {
+        rows: (Poly, Poly),
+        fields: Vec<(TableField, Ty)>,
+        holds: Cond,
+        reason: Reason,
+    },
     /// No span that is written shares a byte with another.
     Disjoint(Vec<Span>),
 }
@@ -55,14 +64,23 @@ const LARGEST_PARAMETER: i128 = 1 << 40;
 
 impl Step {
     pub fn variables(&self) -> BTreeSet<Var> {
-        let of_table = |field: &TableField, rows: &(Poly, Poly)| [field.table.poly(), rows.0.clone(), rows.1.clone()];
+        let of_table =
+            |field: &TableField, rows: &(Poly, Poly)| [field.table.poly(), rows.0.clone(), rows.1.clone()];
         let (polys, cond): (Vec<_>, _) = match self {
             Step::Require(cond, _) => (Vec::new(), cond),
             Step::Hoist { value, row, guard } => (vec![value.poly(), row.clone()], guard),
-            Step::EachRow { rows, fields, holds, .. } => (fields.iter().flat_map(|(field, _)| of_table(field, rows)).collect(), holds),
+            Step::EachRow { rows, fields, holds, .. } => {
+                (fields.iter().flat_map(|(field, _)| of_table(field, rows)).collect(), holds)
+            }
             Step::Disjoint(spans) => {
-                let tables = spans.iter().flat_map(|span| &span.table).flat_map(|(field, rows)| of_table(field, rows));
-                (tables.chain(spans.iter().flat_map(|span| [span.start.clone(), span.end.clone()])).collect(), &Cond::TRUE)
+                let tables =
+                    spans.iter().flat_map(|span| &span.table).flat_map(|(field, rows)| of_table(field, rows));
+                (
+                    tables
+                        .chain(spans.iter().flat_map(|span| [span.start.clone(), span.end.clone()]))
+                        .collect(),
+                    &Cond::TRUE,
+                )
             }
         };
         polys.iter().flat_map(Poly::variables).chain(cond.variables()).collect()
@@ -81,20 +99,32 @@ struct Checker<'a> {
 /// `worthwhile` is the size test. Without one, a miss of the context counts as a failed assumption.
 pub fn build(scop: &Scop, worthwhile: Option<&Cond>) -> Result<Vec<Step>> {
     let known = Set::new(scop.context.context(), 0, &Cond::TRUE);
-    let mut checker = Checker { scop, steps: Vec::new(), known, loaded: BTreeSet::new(), ranges: Default::default() };
-    let (context, reason) = (scop.context.to_cond()?, if worthwhile.is_some() { Reason::TooSmall } else { Reason::Assumption });
-    let mut conditions: Vec<_> = worthwhile.into_iter().chain([&context]).flat_map(Cond::conjuncts).map(|part| (part.clone(), reason)).collect();
+    let mut checker =
+        Checker { scop, steps: Vec::new(), known, loaded: BTreeSet::new(), ranges: Default::default() };
+    let (context, reason) =
+        (scop.context.to_cond()?, if worthwhile.is_some() { Reason::TooSmall } else { Reason::Assumption });
+    let mut conditions: Vec<_> = worthwhile
+        .into_iter()
+        .chain([&context])
+        .flat_map(Cond::conjuncts)
+        .map(|part| (part.clone(), reason))
+        .collect();
     conditions.extend(checker.parameter_limits()?.into_iter().map(|limit| (limit, Reason::Assumption)));
     let mut assumptions = checker.assumptions()?;
     let mut unseen = Vec::new();
     for load in scop.hoisted.iter().map(Some).chain([None]) {
-        for (cond, reason) in conditions.extract_if(.., |(cond, _)| checker.has(cond.variables())).collect::<Vec<_>>() {
+        for (cond, reason) in
+            conditions.extract_if(.., |(cond, _)| checker.has(cond.variables())).collect::<Vec<_>>()
+        {
             checker.require(cond.clone(), reason);
             checker.learn(&cond);
         }
         // A load that is safe in any case need not wait, which lets the size test come early.
         if !load.is_some_and(|load| load.always_safe) {
-            for pending in assumptions.extract_if(.., |pending| checker.has(pending.variables.clone())).collect::<Vec<_>>() {
+            for pending in assumptions
+                .extract_if(.., |pending| checker.has(pending.variables.clone()))
+                .collect::<Vec<_>>()
+            {
                 let cond = checker.assumption(&pending)?;
                 checker.require(cond, Reason::Assumption);
             }
@@ -124,7 +154,8 @@ impl Checker<'_> {
     }
 
     fn learn(&mut self, cond: &Cond) {
-        let is_plain = |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.is_affine() && !poly.has_terms());
+        let is_plain =
+            |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.is_affine() && !poly.has_terms());
         self.known = self.known.such_that(&cond.partition(is_plain).0);
     }
 
@@ -144,7 +175,8 @@ impl Checker<'_> {
         for id in parameters {
             let bits = if let Ty::Int(bits) = self.scop.invariants.ty(id) { bits } else { 64 };
             let (natural, allowed) = (1 << (bits - 1), LARGEST_PARAMETER.min((1 << 56) / scale));
-            let limit = Cond::le(-natural.min(allowed), id.poly()).and(Cond::lt(id.poly(), natural.min(allowed)));
+            let limit =
+                Cond::le(-natural.min(allowed), id.poly()).and(Cond::lt(id.poly(), natural.min(allowed)));
             if natural <= allowed {
                 self.learn(&limit);
             } else {
@@ -163,7 +195,8 @@ impl Checker<'_> {
             let rows = site.domain.image(std::slice::from_ref(&site.row)).simplify();
             let cond = rows.to_cond()?;
             let alternatives = if let Cond::Any(parts) = cond { parts } else { vec![cond] };
-            let decidable = alternatives.into_iter().filter(|part| !site.guarded && self.has(part.variables()));
+            let decidable =
+                alternatives.into_iter().filter(|part| !site.guarded && self.has(part.variables()));
             sure = sure.union(&Set::new(context, 1, &Cond::any(decidable)));
             all = all.union(&rows);
         }
@@ -174,10 +207,20 @@ impl Checker<'_> {
         self.loaded.insert(load.value);
         if let Invariant::RowLength { field: end, minus } = *self.scop.invariants.node(load.value) {
             let ty = self.scop.invariants.ty(load.value);
-            let fields: Vec<_> = [end].into_iter().chain(minus.map(|offset| TableField { offset, ..end })).map(|field| (field, ty)).collect();
-            let length = Poly::var(field(0)) - if minus.is_some() { Poly::var(field(1)) } else { Poly::default() };
+            let fields: Vec<_> = [end]
+                .into_iter()
+                .chain(minus.map(|offset| TableField { offset, ..end }))
+                .map(|field| (field, ty))
+                .collect();
+            let length =
+                Poly::var(field(0)) - if minus.is_some() { Poly::var(field(1)) } else { Poly::default() };
             let rows = (first.clone(), Poly::select(guard, last, first - 1));
-            self.steps.push(Step::EachRow { rows, fields, holds: Cond::equal(length, load.value.poly()), reason: Reason::Assumption });
+            self.steps.push(Step::EachRow {
+                rows,
+                fields,
+                holds: Cond::equal(length, load.value.poly()),
+                reason: Reason::Assumption,
+            });
         }
         let missed = all.subtract(&sure);
         Ok((!missed.is_empty()?).then_some(missed))
@@ -187,7 +230,11 @@ impl Checker<'_> {
 fn largest_coefficient(cond: &Cond) -> i128 {
     let largest = std::cell::Cell::new(1);
     cond.any_poly(&|poly| {
-        largest.set(poly.without_constant().terms().fold(largest.get(), |most, (_, coefficient)| most.max(coefficient.abs())));
+        largest.set(
+            poly.without_constant()
+                .terms()
+                .fold(largest.get(), |most, (_, coefficient)| most.max(coefficient.abs())),
+        );
         false
     });
     largest.get()

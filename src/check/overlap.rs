@@ -25,18 +25,31 @@ struct Extent {
 
 impl Extent {
     fn read(base: Poly, bytes: i128) -> Self {
-        Self { touched: Cond::TRUE, written: false, identity: None, base, dims: Vec::new(), element_bytes: bytes, table: None }
+        Self {
+            touched: Cond::TRUE,
+            written: false,
+            identity: None,
+            base,
+            dims: Vec::new(),
+            element_bytes: bytes,
+            table: None,
+        }
     }
 
     /// The first address, and the one after the last, that these dimensions reach.
     fn reach(&self, dims: &[Dimension]) -> (Poly, Poly) {
-        let (lows, highs): (Vec<_>, Vec<_>) = dims.iter().map(|(stride, range)| scaled(stride, range)).unzip();
-        (&self.base + lows.into_iter().sum::<Poly>(), &self.base + highs.into_iter().sum::<Poly>() + self.element_bytes)
+        let (lows, highs): (Vec<_>, Vec<_>) =
+            dims.iter().map(|(stride, range)| scaled(stride, range)).unzip();
+        (
+            &self.base + lows.into_iter().sum::<Poly>(),
+            &self.base + highs.into_iter().sum::<Poly>() + self.element_bytes,
+        )
     }
 
     fn span(&self) -> Span {
         let (start, end) = self.reach(&self.dims);
-        let [start, end] = [start, end].map(|address| Poly::select(self.touched.clone(), address, Poly::default()));
+        let [start, end] =
+            [start, end].map(|address| Poly::select(self.touched.clone(), address, Poly::default()));
         Span { table: self.table.clone(), start, end, written: self.written }
     }
 
@@ -44,17 +57,21 @@ impl Extent {
     fn is_injective(&self) -> Cond {
         let size = |stride: &Poly| stride.clone().greatest(-stride.clone());
         let steps_over = |(position, (stride, range)): (usize, &Dimension)| {
-            let covered = self.dims.iter().enumerate().filter(|(other, _)| *other != position).map(|(other, (inner, range))| {
-                let is_inner = Cond::lt(size(inner), size(stride) + i128::from(other > position));
-                Poly::select(is_inner, size(inner) * (&range.1 - &range.0), Poly::default())
-            });
-            Cond::le(&range.1, &range.0).or(Cond::le(covered.sum::<Poly>() + self.element_bytes, size(stride)))
+            let covered = self.dims.iter().enumerate().filter(|(other, _)| *other != position).map(
+                |(other, (inner, range))| {
+                    let is_inner = Cond::lt(size(inner), size(stride) + i128::from(other > position));
+                    Poly::select(is_inner, size(inner) * (&range.1 - &range.0), Poly::default())
+                },
+            );
+            Cond::le(&range.1, &range.0)
+                .or(Cond::le(covered.sum::<Poly>() + self.element_bytes, size(stride)))
         };
         (!self.touched.clone()).or(Cond::all(self.dims.iter().enumerate().map(steps_over)))
     }
 
     fn is_apart_from(&self, other: &Extent) -> Cond {
-        if !(self.written || other.written) || self.identity.zip(other.identity).is_some_and(|(a, b)| a != b) {
+        if !(self.written || other.written) || self.identity.zip(other.identity).is_some_and(|(a, b)| a != b)
+        {
             return Cond::TRUE;
         }
         let (a, b) = (self.reach(&self.dims), other.reach(&other.dims));
@@ -64,11 +81,17 @@ impl Extent {
 
     /// Two views of one matrix interleave, but may still be in different columns.
     fn has_other_columns_than(&self, other: &Extent) -> Option<Cond> {
-        let ([(period, _), own], [(other_period, _), others]) = (&self.dims[..], &other.dims[..]) else { return None };
+        let ([(period, _), own], [(other_period, _), others]) = (&self.dims[..], &other.dims[..]) else {
+            return None;
+        };
         let (a, b) = (self.reach(std::slice::from_ref(own)), other.reach(std::slice::from_ref(others)));
         let (divisor, distance) = (period.clone().greatest(1.into()), &b.0 - &a.0);
         let offset = &distance - distance.floor_div(&divisor) * &divisor;
-        Some(Cond::all([Cond::equal(period, other_period), Cond::le(a.1 - a.0, &offset), Cond::le(offset + b.1 - b.0, period)]))
+        Some(Cond::all([
+            Cond::equal(period, other_period),
+            Cond::le(a.1 - a.0, &offset),
+            Cond::le(offset + b.1 - b.0, period),
+        ]))
     }
 }
 
@@ -78,7 +101,9 @@ impl Checker<'_> {
         let mut extents = Vec::new();
         for id in scop.array_ids() {
             let is_visible = matches!(scop[id].storage, Storage::Memory { .. } | Storage::Rows(_));
-            if scop.touches(id).next().is_none() || !is_visible && (scop[id].strides.len() < 2 || !scop.is_written(id)) {
+            if scop.touches(id).next().is_none()
+                || !is_visible && (scop[id].strides.len() < 2 || !scop.is_written(id))
+            {
                 continue;
             }
             let extent = self.extent(id)?;
@@ -92,15 +117,23 @@ impl Checker<'_> {
             match step {
                 Step::Hoist { value, guard, .. } => {
                     if let Invariant::Load { base, offset } = *scop.invariants.node(*value) {
-                        extents.push(Extent { touched: guard.clone(), ..Extent::read(base.poly() + offset, scop.invariants.ty(*value).bytes()) });
+                        extents.push(Extent {
+                            touched: guard.clone(),
+                            ..Extent::read(base.poly() + offset, scop.invariants.ty(*value).bytes())
+                        });
                     }
                 }
-                Step::EachRow { rows, fields, .. } => extents.extend(fields.iter().map(|(field, ty)| entries(field, rows, ty.bytes()))),
+                Step::EachRow { rows, fields, .. } => {
+                    extents.extend(fields.iter().map(|(field, ty)| entries(field, rows, ty.bytes())))
+                }
                 _ => {}
             }
         }
         let (tables, flat): (Vec<_>, Vec<_>) = extents.iter().partition(|extent| extent.table.is_some());
-        let pairs = flat.iter().enumerate().flat_map(|(position, a)| flat[..position].iter().map(|b| a.is_apart_from(b)));
+        let pairs = flat
+            .iter()
+            .enumerate()
+            .flat_map(|(position, a)| flat[..position].iter().map(|b| a.is_apart_from(b)));
         self.require(Cond::all(pairs), Reason::Overlap);
         if tables.iter().any(|rows| rows.written) {
             self.steps.push(Step::Disjoint(extents.iter().map(Extent::span).collect()));
@@ -109,7 +142,12 @@ impl Checker<'_> {
         for extent in tables {
             let (field, rows) = extent.table.clone().expect("partitioned so");
             let holds = Cond::all(flat.iter().map(|other| extent.is_apart_from(other)));
-            self.steps.push(Step::EachRow { rows, fields: vec![(field, Ty::Pointer)], holds, reason: Reason::Overlap });
+            self.steps.push(Step::EachRow {
+                rows,
+                fields: vec![(field, Ty::Pointer)],
+                holds,
+                reason: Reason::Overlap,
+            });
         }
         Ok(())
     }
@@ -117,18 +155,22 @@ impl Checker<'_> {
     fn extent(&self, id: ArrayId) -> Result<Extent> {
         const ROW_PARAMETER: usize = 1 << 30;
         let (scop, array) = (self.scop, &self.scop[id]);
-        let mut extent = Extent { written: scop.is_written(id), ..Extent::read(Poly::default(), array.element.bytes()) };
-        let users = scop.ids().filter(|user| scop[*user].body.uses(id)).map(|user| scop[user].domain.resize(0));
+        let mut extent =
+            Extent { written: scop.is_written(id), ..Extent::read(Poly::default(), array.element.bytes()) };
+        let users =
+            scop.ids().filter(|user| scop[*user].body.uses(id)).map(|user| scop[user].domain.resize(0));
         extent.touched = self.happens(&users.reduce(|a, b| a.union(&b)).expect("the array is in use"))?;
         // The rows of a triangular matrix differ in length, so each has its own range of columns.
         let by_row = matches!(array.storage, Storage::Rows(_)) && array.strides.len() == 2;
         for (position, stride) in array.strides.iter().enumerate() {
             let values = self.subscripts(id, position, (by_row && position > 0).then_some(ROW_PARAMETER));
             let range = self.extremes(&values, &Poly::iter(0))?;
-            let [low, high] = [range.0, range.1].map(|end| end.replace(&Var::Param(ROW_PARAMETER), &Poly::var(ROW)));
+            let [low, high] =
+                [range.0, range.1].map(|end| end.replace(&Var::Param(ROW_PARAMETER), &Poly::var(ROW)));
             match array.storage {
                 Storage::Rows(table) if position == 0 => {
-                    extent.table = Some((table, (low.clone(), Poly::select(extent.touched.clone(), high, low - 1))));
+                    extent.table =
+                        Some((table, (low.clone(), Poly::select(extent.touched.clone(), high, low - 1))));
                     extent.base = Poly::var(field(0));
                 }
                 _ => extent.dims.push((stride.clone(), (low, high))),
@@ -146,7 +188,8 @@ impl Checker<'_> {
         let mut offsets = BTreeMap::<_, (i128, i128)>::new();
         for (user, touch) in scop.touches(id) {
             let subscript = &touch.place.subscripts[position];
-            let in_row = row.map_or(Cond::TRUE, |row| Cond::equal(&touch.place.subscripts[0], Poly::param(row)));
+            let in_row =
+                row.map_or(Cond::TRUE, |row| Cond::equal(&touch.place.subscripts[0], Poly::param(row)));
             let first = subscript.constant_part();
             let last = first + if position + 1 == array.strides.len() { array.span(touch.ty) - 1 } else { 0 };
             let ends = offsets.entry((user, in_row, subscript.without_constant())).or_insert((first, last));
@@ -155,7 +198,11 @@ impl Checker<'_> {
         let images = offsets.into_iter().map(|((user, in_row, linear), (first, last))| {
             let value = Poly::iter(scop[user].depth());
             let between = Cond::le(&linear + first, &value).and(Cond::le(&value, linear + last));
-            scop[user].domain.resize(scop[user].depth() + 1).such_that(&in_row.and(between)).project_out(0, scop[user].depth())
+            scop[user]
+                .domain
+                .resize(scop[user].depth() + 1)
+                .such_that(&in_row.and(between))
+                .project_out(0, scop[user].depth())
         });
         images.reduce(|a, b| a.union(&b)).expect("the array is in use").simplify()
     }

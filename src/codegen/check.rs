@@ -33,14 +33,19 @@ impl Values<'_> {
         let guard = builder.binary(Binary::And, guard, exact);
         let mut load = |base: InvariantId, offset: Poly| {
             let pointer = builder.offset(self.invariant(base), self.poly(&offset));
-            let pointer = if guard.constant_bits() == Some(1) { pointer } else { builder.select(guard, pointer, nowhere(builder)) };
+            let pointer = if guard.constant_bits() == Some(1) {
+                pointer
+            } else {
+                builder.select(guard, pointer, nowhere(builder))
+            };
             builder.load(invariants.ty(id), pointer, 1)
         };
         let value = match *invariants.node(id) {
             Invariant::Load { base, offset } => load(base, offset.into()),
             Invariant::RowLength { field, minus } => {
                 let end = load(field.table, field.position(row));
-                let start = minus.map(|offset| load(field.table, TableField { offset, ..field }.position(row)));
+                let start =
+                    minus.map(|offset| load(field.table, TableField { offset, ..field }.position(row)));
                 start.map_or(end, |start| builder.binary(Binary::Sub, end, start))
             }
             _ => unreachable!("only loads are hoisted"),
@@ -61,7 +66,10 @@ impl Generator<'_> {
             match step {
                 Step::Require(..) | Step::Hoist { .. } => {
                     let passed = self.values.simple_step(step);
-                    self.require(passed, if let Step::Require(_, reason) = step { *reason } else { Reason::Assumption });
+                    self.require(
+                        passed,
+                        if let Step::Require(_, reason) = step { *reason } else { Reason::Assumption },
+                    );
                 }
                 Step::EachRow { rows, fields, holds, reason } => self.each_row(rows, fields, &mut |this| {
                     let passed = this.values.holds(holds);

@@ -61,9 +61,15 @@ impl Generator<'_> {
         self.enter(after);
     }
 
-    pub(super) fn choose(&mut self, test: Value, then: &mut dyn FnMut(&mut Self), otherwise: &mut dyn FnMut(&mut Self)) {
+    pub(super) fn choose(
+        &mut self,
+        test: Value,
+        then: &mut dyn FnMut(&mut Self),
+        otherwise: &mut dyn FnMut(&mut Self),
+    ) {
         let builder = self.builder;
-        let [yes, no, after] = ["polytile.then", "polytile.else", "polytile.merge"].map(|name| builder.new_block(name));
+        let [yes, no, after] =
+            ["polytile.then", "polytile.else", "polytile.merge"].map(|name| builder.new_block(name));
         builder.branch(test, yes, no);
         self.enter(yes);
         then(self);
@@ -92,11 +98,21 @@ impl Generator<'_> {
 
     /// Keeps LLVM's later passes from changing the loop that ends in `latch`.
     fn close(&self, latch: Block) {
-        self.builder.set_loop_options(latch, &[("llvm.loop.unroll.disable", None), ("llvm.loop.isvectorized", Some(1))]);
+        self.builder.set_loop_options(
+            latch,
+            &[("llvm.loop.unroll.disable", None), ("llvm.loop.isvectorized", Some(1))],
+        );
     }
 
     /// Returns the loop's latch.
-    pub(super) fn count(&mut self, var: &Var, first: Value, last: Value, step: i128, body: &mut dyn FnMut(&mut Self)) -> Block {
+    pub(super) fn count(
+        &mut self,
+        var: &Var,
+        first: Value,
+        last: Value,
+        step: i128,
+        body: &mut dyn FnMut(&mut Self),
+    ) -> Block {
         let (builder, before) = (self.builder, self.builder.block());
         let (head, after) = (builder.new_block("polytile.loop"), builder.new_block("polytile.after"));
         builder.branch(builder.compare(Predicate::SLE, first, last), head, after);
@@ -105,7 +121,8 @@ impl Generator<'_> {
         self.values.bind(var, counter);
         body(self);
         self.values.unbind();
-        let (next, latch) = (builder.binary(Binary::Add, counter, builder.integer(step, Ty::INDEX)), builder.block());
+        let (next, latch) =
+            (builder.binary(Binary::Add, counter, builder.integer(step, Ty::INDEX)), builder.block());
         next.promise_no_signed_wrap();
         counter.add_incoming(latch, next);
         builder.branch(builder.compare(Predicate::SLE, next, last), head, after);

@@ -30,12 +30,15 @@ pub fn insert_calls(graph: &Graph, versions: &[Version], vector_bits: usize) -> 
     // joins are made first, then all calls, and the paths are merged last.
     let builder = Builder::new(graph.function);
     let joins: Vec<_> = versions.iter().map(|version| make_join(&builder, graph, version.region)).collect();
-    let calls: Vec<_> = versions.iter().map(|version| make_call(&builder, graph, version, vector_bits)).collect();
+    let calls: Vec<_> =
+        versions.iter().map(|version| make_call(&builder, graph, version, vector_bits)).collect();
     for ((version, (join, exit_phis)), (_, done, results)) in versions.iter().zip(joins).zip(&calls) {
         let escaping = escaping_uses(graph, version.region, join);
         builder.reopen(*done);
         builder.jump(join);
-        let result = |value: Value| version.lifted.outputs.iter().position(|output| *output == value).map(|index| results[index]);
+        let result = |value: Value| {
+            version.lifted.outputs.iter().position(|output| *output == value).map(|index| results[index])
+        };
         for (phi, merged) in exit_phis {
             merged.add_incoming(*done, result(phi).expect("each PHI of the exit is an output"));
         }
@@ -49,7 +52,9 @@ pub fn insert_calls(graph: &Graph, versions: &[Version], vector_bits: usize) -> 
 /// The block's predecessors inside the region, or outside it.
 fn predecessors(graph: &Graph, region: &Region, block: Block, inside: bool) -> Vec<Block> {
     let (mut found, mut seen) = (block.predecessors(), HashSet::new());
-    found.retain(|from| graph.id(*from).is_some_and(|id| region.blocks.contains(&id)) == inside && seen.insert(*from));
+    found.retain(|from| {
+        graph.id(*from).is_some_and(|id| region.blocks.contains(&id)) == inside && seen.insert(*from)
+    });
     found
 }
 
@@ -78,7 +83,12 @@ fn make_join(builder: &Builder, graph: &Graph, region: &Region) -> (Block, Vec<(
 }
 
 /// Returns the declaration, the block that follows a successful call, and the outputs there.
-fn make_call(builder: &Builder, graph: &Graph, version: &Version, vector_bits: usize) -> (Function, Block, Vec<Value>) {
+fn make_call(
+    builder: &Builder,
+    graph: &Graph,
+    version: &Version,
+    vector_bits: usize,
+) -> (Function, Block, Vec<Value>) {
     let Version { region, lifted, definition } = version;
     let entry = graph[region.entry()];
     let fork = entry.split_predecessors(&predecessors(graph, region, entry, false));
@@ -90,12 +100,20 @@ fn make_call(builder: &Builder, graph: &Graph, version: &Version, vector_bits: u
         value => value,
     };
     let outputs: Vec<_> = lifted.outputs.iter().map(|output| output.shape().0).collect();
-    let slots: Vec<_> = outputs.iter().map(|ty| builder.alloca(*ty, 1, ty.bytes() as u32, "polytile.output")).collect();
-    let arguments: Vec<_> = definition.inputs().into_iter().map(|(_, index)| input(index)).chain(slots.iter().copied()).collect();
+    let slots: Vec<_> =
+        outputs.iter().map(|ty| builder.alloca(*ty, 1, ty.bytes() as u32, "polytile.output")).collect();
+    let arguments: Vec<_> =
+        definition.inputs().into_iter().map(|(_, index)| input(index)).chain(slots.iter().copied()).collect();
     let parameters: Vec<_> = arguments.iter().map(|argument| argument.shape().0).collect();
-    let function = builder.declare(&format!("{}.polytile", graph.function.name().trim_start_matches('\u{1}')), Some(Ty::BOOL), &parameters);
+    let function = builder.declare(
+        &format!("{}.polytile", graph.function.name().trim_start_matches('\u{1}')),
+        Some(Ty::BOOL),
+        &parameters,
+    );
     function.copy_code_attributes(graph.function);
-    [GENERATED, "noinline", "nounwind", "nocallback"].into_iter().for_each(|name| function.add_attribute(name, ""));
+    [GENERATED, "noinline", "nounwind", "nocallback"]
+        .into_iter()
+        .for_each(|name| function.add_attribute(name, ""));
     for name in ["min-legal-vector-width", "prefer-vector-width"].into_iter().filter(|_| vector_bits > 0) {
         function.add_attribute(name, &vector_bits.to_string());
     }
@@ -110,7 +128,9 @@ fn make_call(builder: &Builder, graph: &Graph, version: &Version, vector_bits: u
     let mut values = Values::new(builder, &definition.invariants);
     for step in size_test(definition) {
         for id in definition.invariants.closure(InvariantId::among(step.variables())) {
-            if let (Invariant::Input(index), false) = (definition.invariants.node(id), values.known.contains_key(&id)) {
+            if let (Invariant::Input(index), false) =
+                (definition.invariants.node(id), values.known.contains_key(&id))
+            {
                 values.define(id, input(*index));
             }
         }
@@ -126,6 +146,8 @@ fn make_call(builder: &Builder, graph: &Graph, version: &Version, vector_bits: u
 fn size_test(definition: &Definition) -> &[Step] {
     let is_simple = |step: &&Step| matches!(step, Step::Require(..) | Step::Hoist { .. });
     let simple = definition.check.iter().take(MOST_STEPS_IN_HOST).take_while(is_simple).count();
-    let last = definition.check[..simple].iter().rposition(|step| matches!(step, Step::Require(_, Reason::TooSmall)));
+    let last = definition.check[..simple]
+        .iter()
+        .rposition(|step| matches!(step, Step::Require(_, Reason::TooSmall)));
     &definition.check[..last.filter(|_| definition.report.is_none()).map_or(0, |last| last + 1)]
 }

@@ -31,7 +31,6 @@ pub struct Definition {
     pub program: Program,
     /// The nest's name in the report at exit, if there is to be one.
     pub report: Option<String>,
-    
 }
 
 impl Definition {
@@ -45,7 +44,13 @@ impl Definition {
     /// The function's first parameters, each with its index among the region's inputs. A pointer
     /// for each output follows them.
     pub fn inputs(&self) -> Vec<(InvariantId, usize)> {
-        let input = |id| if let Invariant::Input(index) = self.invariants.node(id) { Some((id, *index)) } else { None };
+        let input = |id| {
+            if let Invariant::Input(index) = self.invariants.node(id) {
+                Some((id, *index))
+            } else {
+                None
+            }
+        };
         self.invariants_in_use().into_iter().filter_map(input).collect()
     }
 }
@@ -85,7 +90,9 @@ pub fn define(function: Function, definition: &Definition) -> Result<Vec<Functio
     generator.locate_arrays();
     generator.watch_square_roots();
     generator.code(&definition.program.code);
-    generator.on_domain_error(|| _ = builder.call_external("sqrt", Some(Ty::Double), &[builder.real(-1.0, Ty::Double)]));
+    generator.on_domain_error(|| {
+        _ = builder.call_external("sqrt", Some(Ty::Double), &[builder.real(-1.0, Ty::Double)])
+    });
     for (array, base) in definition.program.arrays.iter().zip(&generator.bases) {
         if let (Storage::Scalar { output: Some(index), .. }, Some(slot)) = (&array.storage, base) {
             builder.store(builder.load(array.element, *slot, 1), arguments[inputs.len() + index], 1);
@@ -93,7 +100,8 @@ pub fn define(function: Function, definition: &Definition) -> Result<Vec<Functio
     }
     heap.into_iter().for_each(|heap| generator.release(heap));
     generator.finish();
-    let defined: Vec<_> = [function].into_iter().chain(generator.team.into_iter().flat_map(|team| team.workers)).collect();
+    let defined: Vec<_> =
+        [function].into_iter().chain(generator.team.into_iter().flat_map(|team| team.workers)).collect();
     for function in &defined {
         function.make_internal();
         // LLVM's vectorizers would turn jammed scalar code into gathers.
@@ -126,13 +134,24 @@ impl<'a> Generator<'a> {
         builder.enter(start);
         let values = Values::new(builder, &definition.invariants);
         let bases = vec![None; definition.program.arrays.len()];
-        Self { builder, definition, values, bases, registers: HashMap::new(), failures: Vec::new(), domain_error: None, team: None }
+        Self {
+            builder,
+            definition,
+            values,
+            bases,
+            registers: HashMap::new(),
+            failures: Vec::new(),
+            domain_error: None,
+            team: None,
+        }
     }
 
     /// The scalars' one map from array to alloca, and the bases of the program's arrays.
     fn locate_arrays(&mut self) {
         for (index, array) in self.definition.program.arrays.iter().enumerate() {
-            if !self.definition.program.uses(index) && !matches!(array.storage, Storage::Scalar { output: Some(_), .. }) {
+            if !self.definition.program.uses(index)
+                && !matches!(array.storage, Storage::Scalar { output: Some(_), .. })
+            {
                 continue;
             }
             match array.storage {
@@ -140,7 +159,12 @@ impl<'a> Generator<'a> {
                 Storage::Rows(field) => self.bases[index] = Some(self.values.invariant(field.table)),
                 Storage::Scalar { initial, .. } => {
                     let suffix = if array.kind == MemoryKind::Phi { "phiops" } else { "s2a" };
-                    let slot = self.builder.alloca(array.element, 1, array.element.bytes() as u32, &format!("{}.{suffix}", array.name));
+                    let slot = self.builder.alloca(
+                        array.element,
+                        1,
+                        array.element.bytes() as u32,
+                        &format!("{}.{suffix}", array.name),
+                    );
                     initial.into_iter().for_each(|id| self.builder.store(self.values.invariant(id), slot, 1));
                     self.bases[index] = Some(slot);
                 }

@@ -37,7 +37,8 @@ impl Generator<'_> {
         if !program.code.descendants().iter().any(|code| matches!(code, Code::For(own) if own.parallel)) {
             return Poly::default();
         }
-        let threads = self.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[]));
+        let threads =
+            self.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[]));
         self.values.bind(&THREADS, builder.cast(Cast::SExt, threads, Ty::INDEX));
         let bytes = &private.heap_bytes * Poly::var(THREADS);
         self.team = Some(Team { private, threads, scratch: builder.zero(Ty::Pointer), workers: Vec::new() });
@@ -50,17 +51,30 @@ impl Generator<'_> {
         self.values.bind(&FIRST, first);
         self.values.bind(&LAST, last);
         let team = self.team.as_ref().expect("a team was planned");
-        let [tickets, errors] = ["tickets", "domain_errors"].map(|name| builder.alloca(Ty::INDEX, 1, 64, name));
+        let [tickets, errors] =
+            ["tickets", "domain_errors"].map(|name| builder.alloca(Ty::INDEX, 1, 64, name));
         [tickets, errors].into_iter().for_each(|counter| builder.store(builder.zero(Ty::INDEX), counter, 8));
-        let in_scope = self.values.known.values().chain(self.values.variables.iter().map(|(_, value)| value)).chain(self.bases.iter().flatten());
-        let captured: Vec<_> = [tickets, errors, team.scratch].into_iter().chain(in_scope.copied().filter(|value| !value.is_constant())).collect();
+        let in_scope = self
+            .values
+            .known
+            .values()
+            .chain(self.values.variables.iter().map(|(_, value)| value))
+            .chain(self.bases.iter().flatten());
+        let captured: Vec<_> = [tickets, errors, team.scratch]
+            .into_iter()
+            .chain(in_scope.copied().filter(|value| !value.is_constant()))
+            .collect();
         let record = builder.alloca(Ty::Quad, captured.len() as u32, SLOT_BYTES as u32, "captured");
-        captured.iter().enumerate().for_each(|(position, value)| builder.store(*value, slot(builder, record, position), 1));
+        captured
+            .iter()
+            .enumerate()
+            .for_each(|(position, value)| builder.store(*value, slot(builder, record, position), 1));
         let worker = self.worker(own, &captured);
         let arguments = [worker.as_value(), record, team.threads, builder.zero(Ty::Int(32))];
         self.keeping_errno(|| builder.call_external("GOMP_parallel", None, &arguments));
         if let Some(flag) = self.domain_error {
-            let happened = builder.compare(Predicate::NE, builder.load(Ty::INDEX, errors, 8), builder.zero(Ty::INDEX));
+            let happened =
+                builder.compare(Predicate::NE, builder.load(Ty::INDEX, errors, 8), builder.zero(Ty::INDEX));
             builder.store(builder.binary(Binary::Or, builder.load(Ty::BOOL, flag, 1), happened), flag, 1);
         }
         self.team.as_mut().expect("a team was planned").workers.push(worker);
@@ -72,27 +86,44 @@ impl Generator<'_> {
         let function = self.builder.declare(&format!("{}.worker", host.name()), None, &[Ty::Pointer]);
         function.copy_code_attributes(host);
         function.add_attribute("nounwind", "");
-        host.as_value().uses().map(|edge| edge.user()).take(1).for_each(|call| function.inherit_subprogram(call));
+        host.as_value()
+            .uses()
+            .map(|edge| edge.user())
+            .take(1)
+            .for_each(|call| function.inherit_subprogram(call));
         let builder = Builder::new(function);
         let mut inner = Generator::new(&builder, self.definition);
-        let field = |(position, value): (usize, &Value)| builder.load(value.shape(), slot(&builder, function.arguments()[0], position), 1);
+        let field = |(position, value): (usize, &Value)| {
+            builder.load(value.shape(), slot(&builder, function.arguments()[0], position), 1)
+        };
         let copies: Vec<_> = captured.iter().enumerate().map(field).collect();
-        let copy = |value: &Value| captured.iter().position(|other| other == value).map_or(*value, |position| copies[position]);
+        let copy = |value: &Value| {
+            captured.iter().position(|other| other == value).map_or(*value, |position| copies[position])
+        };
         inner.values.known = self.values.known.iter().map(|(id, value)| (*id, copy(value))).collect();
         self.values.variables.iter().for_each(|(var, value)| inner.values.bind(var, copy(value)));
         inner.bases = self.bases.iter().map(|base| base.as_ref().map(copy)).collect();
         let (tickets, errors, scratch) = (copies[0], copies[1], copies[2]);
 
         let private = &self.team.as_ref().expect("a team was planned").private;
-        let thread = builder.cast(Cast::SExt, builder.call_external("omp_get_thread_num", Some(Ty::Int(32)), &[]), Ty::INDEX);
-        let block = builder.offset(scratch, builder.binary(Binary::Mul, thread, inner.values.poly(&private.heap_bytes)));
+        let thread = builder.cast(
+            Cast::SExt,
+            builder.call_external("omp_get_thread_num", Some(Ty::Int(32)), &[]),
+            Ty::INDEX,
+        );
+        let block = builder
+            .offset(scratch, builder.binary(Binary::Mul, thread, inner.values.poly(&private.heap_bytes)));
         inner.place(private, Some(block));
         inner.watch_square_roots();
 
         let (first, last) = (Poly::var(FIRST), Poly::var(LAST));
-        let chunk = (&last - &first).floor_div(Poly::var(THREADS) * (CHUNKS_PER_THREAD * own.step)).greatest(1.into()) * own.step;
+        let chunk = (&last - &first)
+            .floor_div(Poly::var(THREADS) * (CHUNKS_PER_THREAD * own.step))
+            .greatest(1.into())
+            * own.step;
         let start = first + Poly::var(TICKET) * &chunk;
-        let [take, work, done] = ["polytile.take", "polytile.work", "polytile.done"].map(|name| builder.new_block(name));
+        let [take, work, done] =
+            ["polytile.take", "polytile.work", "polytile.done"].map(|name| builder.new_block(name));
         builder.jump(take);
         builder.enter(take);
         inner.values.bind(&TICKET, builder.increment(tickets));

@@ -13,7 +13,13 @@ impl Generator<'_> {
         let (mut results, mut pointers) = (Vec::<Value>::new(), Default::default());
         for (step, source) in &run.steps {
             builder.set_source_line(*source);
-            let wide = |id: &StepId| if results[id.0].shape().1 == 1 { builder.splat(results[id.0], run.lanes) } else { results[id.0] };
+            let wide = |id: &StepId| {
+                if results[id.0].shape().1 == 1 {
+                    builder.splat(results[id.0], run.lanes)
+                } else {
+                    results[id.0]
+                }
+            };
             results.push(match step {
                 Step::Invariant(id) => self.values.invariant(*id),
                 Step::Index(poly, ty) => self.values.index(poly, *ty),
@@ -22,14 +28,27 @@ impl Generator<'_> {
                     let operands = operands.iter().map(|operand| results[operand.0]).collect();
                     self.apply(operation, *flags, *ty, operands, guard.map(|guard| results[guard.0]))
                 }
-                Step::Load(transfer) => self.load(transfer, transfer.guard.map(|guard| results[guard.0]), &mut pointers),
+                Step::Load(transfer) => {
+                    self.load(transfer, transfer.guard.map(|guard| results[guard.0]), &mut pointers)
+                }
                 Step::Store(transfer, value) => {
-                    self.store(transfer, results[value.0], transfer.guard.map(|guard| results[guard.0]), &mut pointers);
+                    self.store(
+                        transfer,
+                        results[value.0],
+                        transfer.guard.map(|guard| results[guard.0]),
+                        &mut pointers,
+                    );
                     results[value.0]
                 }
-                Step::Get(register) => builder.load(Shape(register.ty, register.lanes), self.register(*register), 1),
+                Step::Get(register) => {
+                    builder.load(Shape(register.ty, register.lanes), self.register(*register), 1)
+                }
                 Step::Put(register, value) => {
-                    builder.store(builder.splat(results[value.0], register.lanes), self.register(*register), 1);
+                    builder.store(
+                        builder.splat(results[value.0], register.lanes),
+                        self.register(*register),
+                        1,
+                    );
                     results[value.0]
                 }
                 Step::Shuffle(a, b, lanes) => builder.shuffle(wide(a), wide(b), lanes),
@@ -38,31 +57,54 @@ impl Generator<'_> {
     }
 
     fn register(&mut self, register: Register) -> Value {
-        *self.registers.entry(register).or_insert_with(|| self.builder.alloca(Shape(register.ty, register.lanes), 1, 1, ""))
+        *self
+            .registers
+            .entry(register)
+            .or_insert_with(|| self.builder.alloca(Shape(register.ty, register.lanes), 1, 1, ""))
     }
 
-    fn apply(&mut self, operation: &Operation, flags: FastMath, ty: Ty, mut operands: Vec<Value>, guard: Option<Value>) -> Value {
+    fn apply(
+        &mut self,
+        operation: &Operation,
+        flags: FastMath,
+        ty: Ty,
+        mut operands: Vec<Value>,
+        guard: Option<Value>,
+    ) -> Value {
         let builder = self.builder;
         let lanes = operands.iter().map(|operand| operand.shape().1).max().unwrap_or(1);
         if let Some(guard) = guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard }) {
             // With an argument of one, nothing traps and nothing sets errno.
             let one = if ty.is_float() { builder.real(1.0, ty) } else { builder.integer(1, ty) };
             let is_harmless = |operand: &Value| operand.as_integer().is_some_and(|divisor| divisor > 0);
-            let exposed = operands.iter_mut().skip(usize::from(!ty.is_float())).filter(|operand| !is_harmless(operand));
+            let exposed =
+                operands.iter_mut().skip(usize::from(!ty.is_float())).filter(|operand| !is_harmless(operand));
             exposed.for_each(|operand| *operand = builder.select(guard, *operand, one));
         }
         match (operation, self.domain_error) {
-            (Operation::Library(_, errno), flag) if operation.is_square_root() && (*errno == Errno::Never || flag.is_some()) => {
+            (Operation::Library(_, errno), flag)
+                if operation.is_square_root() && (*errno == Errno::Never || flag.is_some()) =>
+            {
                 if let Some(flag) = flag.filter(|_| *errno != Errno::Never) {
-                    let is_negative = builder.any(builder.compare(Predicate::ORDERED_LESS, operands[0], builder.zero(ty)));
-                    builder.store(builder.binary(Binary::Or, builder.load(Ty::BOOL, flag, 1), is_negative), flag, 1);
+                    let is_negative =
+                        builder.any(builder.compare(Predicate::ORDERED_LESS, operands[0], builder.zero(ty)));
+                    builder.store(
+                        builder.binary(Binary::Or, builder.load(Ty::BOOL, flag, 1), is_negative),
+                        flag,
+                        1,
+                    );
                 }
                 builder.apply(&Operation::Intrinsic("sqrt"), &operands, ty, flags)
             }
-            (Operation::Library(..), _) if lanes > 1 => (0..lanes).fold(builder.zero(Shape(ty, lanes)), |all, lane| {
-                let arguments: Vec<_> = operands.iter().map(|operand| builder.extract(builder.splat(*operand, lanes), lane)).collect();
-                builder.insert(all, builder.apply(operation, &arguments, ty, flags), lane)
-            }),
+            (Operation::Library(..), _) if lanes > 1 => {
+                (0..lanes).fold(builder.zero(Shape(ty, lanes)), |all, lane| {
+                    let arguments: Vec<_> = operands
+                        .iter()
+                        .map(|operand| builder.extract(builder.splat(*operand, lanes), lane))
+                        .collect();
+                    builder.insert(all, builder.apply(operation, &arguments, ty, flags), lane)
+                })
+            }
             _ => builder.apply(operation, &operands, ty, flags),
         }
     }
@@ -72,7 +114,8 @@ impl Generator<'_> {
         let (builder, program) = (self.builder, &self.definition.program);
         let sets_errno = |step: &Step| matches!(step, Step::Apply { operation, .. } if operation.is_square_root() && operation.errno() != Errno::Never);
         let is_ordered = program.arrays.iter().any(|array| array.storage == Storage::Errno);
-        self.domain_error = (!is_ordered && program.steps().any(sets_errno)).then(|| builder.alloca(Ty::BOOL, 1, 1, "domain_error"));
+        self.domain_error = (!is_ordered && program.steps().any(sets_errno))
+            .then(|| builder.alloca(Ty::BOOL, 1, 1, "domain_error"));
         self.domain_error.iter().for_each(|flag| builder.store(builder.zero(Ty::BOOL), *flag, 1));
     }
 

@@ -33,7 +33,11 @@ impl Generator<'_> {
         let bytes = &shared.heap_bytes + self.plan_team(private);
         let block = (!bytes.is_zero()).then(|| self.heap_block(&(bytes + ALIGNMENT)));
         let aligned = block.map(|block| {
-            let gap = builder.binary(Binary::Sub, builder.zero(Ty::INDEX), builder.cast(Cast::PtrToInt, block, Ty::INDEX));
+            let gap = builder.binary(
+                Binary::Sub,
+                builder.zero(Ty::INDEX),
+                builder.cast(Cast::PtrToInt, block, Ty::INDEX),
+            );
             builder.offset(block, builder.binary(Binary::And, gap, builder.integer(ALIGNMENT - 1, Ty::INDEX)))
         });
         self.place(&shared, aligned);

@@ -22,7 +22,15 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(builder: &'a Builder, invariants: &'a Invariants) -> Self {
-        Self { builder, invariants, known: BTreeMap::new(), variables: Vec::new(), recent: HashMap::new(), overflow: None, lanes: 1 }
+        Self {
+            builder,
+            invariants,
+            known: BTreeMap::new(),
+            variables: Vec::new(),
+            recent: HashMap::new(),
+            overflow: None,
+            lanes: 1,
+        }
     }
 
     /// The original may never have branched on a value that is poison, so integers are frozen.
@@ -83,7 +91,11 @@ impl<'a> Values<'a> {
         let is = |value, constant| builder.compare(Predicate::EQ, value, builder.integer(constant, ty));
         let mut traps = is(divisor, 0);
         if let (Operation::Binary(Binary::SDiv | Binary::SRem), Ty::Int(bits)) = (operation, ty) {
-            traps = builder.binary(Binary::Or, traps, builder.binary(Binary::And, is(dividend, 1 << (bits - 1)), is(divisor, -1)));
+            traps = builder.binary(
+                Binary::Or,
+                traps,
+                builder.binary(Binary::And, is(dividend, 1 << (bits - 1)), is(divisor, -1)),
+            );
         }
         builder.select(traps, builder.integer(1, ty), divisor)
     }
@@ -121,20 +133,43 @@ impl<'a> Values<'a> {
             Var::Term(term) => match &**term {
                 Term::Min(a, b) | Term::Max(a, b) => {
                     let name = if let Term::Min(..) = **term { "smin" } else { "smax" };
-                    builder.apply(&Operation::Intrinsic(name), &[self.poly(a), self.poly(b)], Ty::INDEX, FastMath::default())
+                    builder.apply(
+                        &Operation::Intrinsic(name),
+                        &[self.poly(a), self.poly(b)],
+                        Ty::INDEX,
+                        FastMath::default(),
+                    )
                 }
                 Term::Select(cond, a, b) => builder.select(self.cond(cond), self.poly(a), self.poly(b)),
-                Term::Floor(a, b) => match (self.poly(a), b.as_constant().filter(|divisor| divisor.count_ones() == 1)) {
-                    (dividend, Some(divisor)) => builder.binary(Binary::AShr, dividend, self.number(divisor.ilog2().into())),
-                    (dividend, None) => {
-                        // After an overflow the divisor may be anything.
-                        let divisor = self.poly(&b.clone().greatest(1.into()));
-                        let is_rounded_up = builder.binary(Binary::AShr, builder.binary(Binary::SRem, dividend, divisor), self.number(63));
-                        builder.binary(Binary::Add, builder.binary(Binary::SDiv, dividend, divisor), is_rounded_up)
+                Term::Floor(a, b) => {
+                    match (self.poly(a), b.as_constant().filter(|divisor| divisor.count_ones() == 1)) {
+                        (dividend, Some(divisor)) => {
+                            builder.binary(Binary::AShr, dividend, self.number(divisor.ilog2().into()))
+                        }
+                        (dividend, None) => {
+                            // After an overflow the divisor may be anything.
+                            let divisor = self.poly(&b.clone().greatest(1.into()));
+                            let is_rounded_up = builder.binary(
+                                Binary::AShr,
+                                builder.binary(Binary::SRem, dividend, divisor),
+                                self.number(63),
+                            );
+                            builder.binary(
+                                Binary::Add,
+                                builder.binary(Binary::SDiv, dividend, divisor),
+                                is_rounded_up,
+                            )
+                        }
                     }
-                },
+                }
             },
-            _ => self.variables.iter().rfind(|(other, _)| other == var).unwrap_or_else(|| panic!("{var:?} is not in scope")).1,
+            _ => {
+                self.variables
+                    .iter()
+                    .rfind(|(other, _)| other == var)
+                    .unwrap_or_else(|| panic!("{var:?} is not in scope"))
+                    .1
+            }
         }
     }
 
@@ -164,7 +199,11 @@ impl<'a> Values<'a> {
         }
         let groups = self.by_depth(poly);
         let (vars, coefficient) = groups[groups.len() - 1].terms().last().expect("not a constant");
-        let last = if groups.len() > 1 { groups[groups.len() - 1].clone() } else { Poly::monomial(vars.clone(), coefficient) };
+        let last = if groups.len() > 1 {
+            groups[groups.len() - 1].clone()
+        } else {
+            Poly::monomial(vars.clone(), coefficient)
+        };
         let value = match &vars[..] {
             _ if last != *poly => {
                 let (a, b) = (self.poly(&(poly - &last)), self.poly(&last));
@@ -186,8 +225,14 @@ impl<'a> Values<'a> {
     pub fn index(&mut self, poly: &Poly, ty: Ty) -> Value {
         let builder = self.builder;
         let narrow = |value| builder.cast(if ty.bytes() > 8 { Cast::SExt } else { Cast::Trunc }, value, ty);
-        let Some(slope) = poly.slope(&LANE).filter(|slope| !slope.is_zero() && ty.bytes() <= 8) else { return narrow(self.poly(poly)) };
-        let steps = builder.binary(Binary::Mul, builder.integers(0..self.lanes as i128, ty), narrow(self.poly(&slope)));
+        let Some(slope) = poly.slope(&LANE).filter(|slope| !slope.is_zero() && ty.bytes() <= 8) else {
+            return narrow(self.poly(poly));
+        };
+        let steps = builder.binary(
+            Binary::Mul,
+            builder.integers(0..self.lanes as i128, ty),
+            narrow(self.poly(&slope)),
+        );
         builder.binary(Binary::Add, narrow(self.poly(&poly.replace(&LANE, &Poly::default()))), steps)
     }
 
@@ -213,7 +258,9 @@ impl<'a> Values<'a> {
                 let is_all = matches!(cond, Cond::All(_));
                 let mut values: Vec<_> = parts.iter().map(|part| self.cond(part)).collect();
                 values.sort_by_key(|value| value.shape().1);
-                let combined = values.into_iter().reduce(|a, b| builder.binary(if is_all { Binary::And } else { Binary::Or }, a, b));
+                let combined = values
+                    .into_iter()
+                    .reduce(|a, b| builder.binary(if is_all { Binary::And } else { Binary::Or }, a, b));
                 combined.unwrap_or_else(|| builder.integer(is_all.into(), Ty::BOOL))
             }
         }

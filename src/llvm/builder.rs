@@ -142,7 +142,8 @@ impl Builder {
 
     /// Takes the debug location of the first of these instructions that has one.
     pub fn locate_like(&self, instructions: impl Iterator<Item = Value>) {
-        let mut locations = instructions.map(|instruction| unsafe { LLVMInstructionGetDebugLoc(instruction.0) });
+        let mut locations =
+            instructions.map(|instruction| unsafe { LLVMInstructionGetDebugLoc(instruction.0) });
         if let Some(location) = locations.find(|location| !location.is_null()) {
             unsafe { LLVMSetCurrentDebugLocation2(self.raw(), location) };
         }
@@ -484,7 +485,8 @@ impl Builder {
 
     /// Like `counters`, but one array serves the whole module, and nothing may write to it.
     pub fn shared_zeros(&self, name: &str, count: u64) -> Value {
-        let known = Value::new(unsafe { LLVMGetNamedGlobal(self.function.module().0, c_string(name).as_ptr()) });
+        let known =
+            Value::new(unsafe { LLVMGetNamedGlobal(self.function.module().0, c_string(name).as_ptr()) });
         known.unwrap_or_else(|| {
             let zeros = self.counters(name, count);
             unsafe { LLVMSetGlobalConstant(zeros.0, 1) };

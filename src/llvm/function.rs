@@ -78,6 +78,17 @@ impl Function {
         }
     }
 
+    /// The value of a string attribute.
+    pub fn attribute(self, name: &str) -> Option<String> {
+        unsafe {
+            let attribute =
+                LLVMGetStringAttributeAtIndex(self.0, WHOLE_FUNCTION, name.as_ptr().cast(), name.len() as _);
+            let mut length = 0;
+            (!attribute.is_null())
+                .then(|| string(LLVMGetStringAttributeValue(attribute, &mut length), length as _))
+        }
+    }
+
     pub fn add_attribute(self, name: &str, value: &str) {
         let (start, length, context) = (name.as_ptr().cast(), name.len(), self.context());
         unsafe {

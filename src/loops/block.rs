@@ -107,11 +107,19 @@ pub struct Unroller<'a> {
 
 impl Lowering<'_> {
     /// Runs the instances in order, each in all its lanes, for `unrolled` values of a counter in turn.
-    pub fn block(&self, instances: &[Instance], unrolled: Option<(Var, usize)>, scope: &Scope, registers: &Registers) -> Result<Code> {
+    pub fn block(
+        &self,
+        instances: &[Instance],
+        unrolled: Option<(Var, usize)>,
+        scope: &Scope,
+        registers: &Registers,
+    ) -> Result<Code> {
         let (lanes, copies) = (lane_count(&scope.spreads), copies(&scope.spreads));
         let mut expanded = Vec::new();
         for turn in 0..unrolled.as_ref().map_or(1, |(_, count)| *count as i128) {
-            for ((index, instance), copy) in instances.iter().enumerate().flat_map(|each| copies.iter().map(move |copy| (each, copy))) {
+            for ((index, instance), copy) in
+                instances.iter().enumerate().flat_map(|each| copies.iter().map(move |copy| (each, copy)))
+            {
                 self.spend(instance.body.ops.len())?;
                 let change = &mut |poly: &Poly| match &unrolled {
                     Some((var, _)) => copy.of(poly).replace(var, &(Poly::var(var.clone()) + turn)),
@@ -122,11 +130,18 @@ impl Lowering<'_> {
         }
         let mut unroller = Unroller::new(self.arrays, registers, lanes);
         if expanded.len() > 1 && unrolled.is_none() {
-            let touches = instances.iter().enumerate().flat_map(|(index, own)| own.body.touches().map(move |touch| (index, touch)));
+            let touches = instances
+                .iter()
+                .enumerate()
+                .flat_map(|(index, own)| own.body.touches().map(move |touch| (index, touch)));
             let touches: Vec<_> = touches.collect();
-            for (&(writer, write), &(other, touch)) in touches.iter().flat_map(|a| touches.iter().map(move |b| (a, b))) {
+            for (&(writer, write), &(other, touch)) in
+                touches.iter().flat_map(|a| touches.iter().map(move |b| (a, b)))
+            {
                 let array = &self.arrays[write.place.array.0];
-                let is_unclear = || plain_overlap(array, (write.place, write.ty), (touch.place, touch.ty), lanes).is_none();
+                let is_unclear = || {
+                    plain_overlap(array, (write.place, write.ty), (touch.place, touch.ty), lanes).is_none()
+                };
                 if write.writes && write.place.array == touch.place.array && is_unclear() {
                     let (a, b) = ((&instances[writer].domain, write), (&instances[other].domain, touch));
                     if !self.can_meet(a, b, &[], scope)? {
@@ -148,7 +163,15 @@ impl Lowering<'_> {
 impl<'a> Unroller<'a> {
     pub fn new(arrays: &'a [Array], registers: &'a Registers, lanes: usize) -> Self {
         let (apart, wanted) = Default::default();
-        Self { steps: Steps::new(lanes), arrays, registers, apart, wanted, cache: Vec::new(), pending: Vec::new() }
+        Self {
+            steps: Steps::new(lanes),
+            arrays,
+            registers,
+            apart,
+            wanted,
+            cache: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     pub fn run(&mut self, copies: &[(usize, Body, Cond)]) {
@@ -158,7 +181,10 @@ impl<'a> Unroller<'a> {
                 if touch.writes {
                     stored.insert(touch.place);
                 } else if !stored.contains(touch.place) {
-                    let (lanes, _) = self.wanted.entry((touch.place.clone(), touch.ty)).or_insert((Cond::FALSE, (*index, touch.op)));
+                    let (lanes, _) = self
+                        .wanted
+                        .entry((touch.place.clone(), touch.ty))
+                        .or_insert((Cond::FALSE, (*index, touch.op)));
                     *lanes = either(lanes.clone(), guard.clone());
                 }
             }
@@ -173,14 +199,26 @@ impl<'a> Unroller<'a> {
             self.steps.source = op.source;
             let operands: Vec<_> = op.operands.iter().map(|operand| values[operand.0]).collect();
             let own_guard = op.guard.map(|guard| values[guard.0]);
-            let entry = |place: &Place, value| Entry { place: place.clone(), ty: op.ty, origin: (index, id), value, valid: lanes.clone() };
+            let entry = |place: &Place, value| Entry {
+                place: place.clone(),
+                ty: op.ty,
+                origin: (index, id),
+                value,
+                valid: lanes.clone(),
+            };
             values.push(match &op.kind {
                 OpKind::Invariant(id) => self.steps.push(Step::Invariant(*id)),
                 OpKind::Index(poly) => self.steps.push(Step::Index(poly.clone(), op.ty)),
                 OpKind::Apply(operation, flags) => {
                     let can_harm = operation.is_integer_division() || operation.errno() != Errno::Never;
                     let guard = if can_harm { self.guard(lanes, own_guard) } else { None };
-                    self.steps.push(Step::Apply { operation: operation.clone(), flags: *flags, ty: op.ty, operands, guard })
+                    self.steps.push(Step::Apply {
+                        operation: operation.clone(),
+                        flags: *flags,
+                        ty: op.ty,
+                        operands,
+                        guard,
+                    })
                 }
                 OpKind::Load(access) => self.load(entry(&access.place, StepId(0)), access.align, own_guard),
                 OpKind::Store(access) => {
@@ -198,7 +236,13 @@ impl<'a> Unroller<'a> {
 
     pub fn transfer(&self, entry: &Entry, align: u32, guard: Option<StepId>) -> Transfer {
         let is_vector = entry.place.subscripts.iter().any(|subscript| subscript.contains(&LANE));
-        Transfer { place: entry.place.clone(), ty: entry.ty, lanes: if is_vector { self.steps.run.lanes } else { 1 }, align, guard }
+        Transfer {
+            place: entry.place.clone(),
+            ty: entry.ty,
+            lanes: if is_vector { self.steps.run.lanes } else { 1 },
+            align,
+            guard,
+        }
     }
 
     pub fn may_overlap(&self, store: &Entry, other: &Entry) -> bool {
@@ -210,7 +254,10 @@ impl<'a> Unroller<'a> {
 
     pub fn cached(&self, wanted: &Entry) -> Option<StepId> {
         let covers = |known: &Entry| either(known.valid.clone(), wanted.valid.clone()) == known.valid;
-        let known = self.cache.iter().find(|known| known.place == wanted.place && known.ty == wanted.ty && covers(known))?;
+        let known = self
+            .cache
+            .iter()
+            .find(|known| known.place == wanted.place && known.ty == wanted.ty && covers(known))?;
         // What was shown of one access's lanes does not hold for another's.
         (known.origin == wanted.origin || self.apart.is_empty()).then_some(known.value)
     }
@@ -225,7 +272,9 @@ impl<'a> Unroller<'a> {
         if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
             self.flush();
         }
-        if let Some((lanes, _)) = self.wanted.get(&(entry.place.clone(), entry.ty)).filter(|_| own_guard.is_none()) {
+        if let Some((lanes, _)) =
+            self.wanted.get(&(entry.place.clone(), entry.ty)).filter(|_| own_guard.is_none())
+        {
             entry.valid = either(lanes.clone(), entry.valid);
         }
         let guard = self.guard(&entry.valid, own_guard);
@@ -239,7 +288,8 @@ impl<'a> Unroller<'a> {
             return;
         }
         if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
-            let guard = self.guard(if entry.valid == held.used { &Cond::TRUE } else { &entry.valid }, own_guard);
+            let guard =
+                if entry.valid == held.used { own_guard } else { self.guard(&entry.valid, own_guard) };
             let value = guard.map_or(entry.value, |guard| {
                 let old = self.steps.push(Step::Get(held.register));
                 self.steps.apply(Operation::Select, entry.ty, vec![guard, entry.value, old])
@@ -250,14 +300,20 @@ impl<'a> Unroller<'a> {
         let mut cache = std::mem::take(&mut self.cache);
         cache.retain(|known| !self.may_overlap(&entry, known));
         self.cache = cache;
-        self.pending.retain(|store| store.place != entry.place || store.ty != entry.ty || own_guard.is_some() || entry.valid != Cond::TRUE);
+        self.pending.retain(|store| {
+            store.place != entry.place
+                || store.ty != entry.ty
+                || own_guard.is_some()
+                || entry.valid != Cond::TRUE
+        });
         if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
             self.flush();
         }
         let guard = self.guard(&entry.valid, own_guard);
         let transfer = self.transfer(&entry, align, guard);
         // Several lanes of one vector may store to one element; the last of them counts.
-        let lanes_differ = self.steps.run.lanes == 1 || entry.place.subscripts.iter().any(|s| s.coefficient(&LANE) != 0 && !s.has_terms());
+        let lanes_differ = self.steps.run.lanes == 1
+            || entry.place.subscripts.iter().any(|s| s.coefficient(&LANE) != 0 && !s.has_terms());
         self.cache.extend((own_guard.is_none() && lanes_differ).then(|| entry.clone()));
         if guard.is_none() && self.crosses_rows(&entry) {
             return self.pending.push(entry);

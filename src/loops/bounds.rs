@@ -39,7 +39,9 @@ impl Lowering<'_> {
             let is_unopened_tile = |other: &Var| {
                 let Var::Dim(index) = other else { return false };
                 let own_row = piece.rows.get(&(index / VARIABLES_PER_LOOP));
-                index % VARIABLES_PER_LOOP == 0 && !scope.bound.contains(other) && own_row.is_some_and(|r| !r.contains(other))
+                index % VARIABLES_PER_LOOP == 0
+                    && !scope.bound.contains(other)
+                    && own_row.is_some_and(|r| !r.contains(other))
             };
             let (_, domain) = piece.domain.partition(|part| part.mentions(&is_unopened_tile));
             let cond = domain.and(scope.limits()).and(Cond::equal(Poly::var(var.clone()), row));
@@ -53,14 +55,17 @@ impl Lowering<'_> {
             }
         }
         let Some((some_bounds, some_entry)) = reaches.first() else { return Ok(None) };
-        let (inside, _) = some_bounds.partition(|part| reaches.iter().all(|(bounds, _)| plainly_implies(bounds, part)));
-        let (entry, _) = some_entry.partition(|part| reaches.iter().all(|(_, entry)| plainly_implies(entry, part)));
+        let (inside, _) =
+            some_bounds.partition(|part| reaches.iter().all(|(bounds, _)| plainly_implies(bounds, part)));
+        let (entry, _) =
+            some_entry.partition(|part| reaches.iter().all(|(_, entry)| plainly_implies(entry, part)));
         let (mut firsts, mut lasts): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
         for bounds in [&mut firsts, &mut lasts] {
             bounds.sort();
             bounds.dedup();
         }
-        let (first, last) = (firsts.into_iter().reduce(Poly::least), lasts.into_iter().reduce(Poly::greatest));
+        let (first, last) =
+            (firsts.into_iter().reduce(Poly::least), lasts.into_iter().reduce(Poly::greatest));
         Ok(first.zip(last).map(|(first, last)| Range { first, last, entry, inside }))
     }
 }

@@ -31,7 +31,8 @@ impl Facts {
 
     /// Less each conjunct that follows from `known` and the others.
     pub fn simplify(&self, cond: &Cond, known: &Cond) -> Result<Cond> {
-        let mut parts: Vec<_> = cond.conjuncts().iter().filter(|part| !plainly_implies(known, part)).cloned().collect();
+        let mut parts: Vec<_> =
+            cond.conjuncts().iter().filter(|part| !plainly_implies(known, part)).cloned().collect();
         for position in (0..parts.len()).rev() {
             let part = parts.remove(position);
             if !self.implies(&Cond::all(parts.iter().cloned().chain([known.clone()])), &part)? {
@@ -57,7 +58,8 @@ pub fn plainly_implies(known: &Cond, cond: &Cond) -> bool {
 
 /// The points that satisfy `cond`, with `leading` as the first dimensions.
 pub fn as_set(context: &Context, cond: &Cond, leading: &[Var]) -> Set {
-    let others = cond.variables().into_iter().filter(|var| matches!(var, Var::Dim(_)) && !leading.contains(var));
+    let others =
+        cond.variables().into_iter().filter(|var| matches!(var, Var::Dim(_)) && !leading.contains(var));
     let dims: Vec<_> = leading.iter().cloned().chain(others).collect();
     let rename = |var: &Var| dims.iter().position(|dim| dim == var).map(Poly::iter);
     Set::new(context, dims.len(), &cond.map(&mut |poly| poly.substitute(&rename)))

@@ -75,8 +75,11 @@ pub fn copies(spreads: &[Spread]) -> Vec<Copy> {
     let mut all = vec![Vec::new()];
     for spread in sorted {
         let lane = if spread.lanes > 1 { Poly::var(LANE) } else { Poly::default() };
-        let value = |copy: usize| (spread.point.clone(), &spread.first + (copy * spread.lanes) as i128 + &lane);
-        let extend = |outer: &Vec<_>| (0..spread.count).map(|copy| [&outer[..], &[value(copy)]].concat()).collect::<Vec<_>>();
+        let value =
+            |copy: usize| (spread.point.clone(), &spread.first + (copy * spread.lanes) as i128 + &lane);
+        let extend = |outer: &Vec<_>| {
+            (0..spread.count).map(|copy| [&outer[..], &[value(copy)]].concat()).collect::<Vec<_>>()
+        };
         all = all.iter().flat_map(extend).collect();
     }
     all.into_iter().map(Copy).collect()
@@ -89,7 +92,9 @@ pub fn lane_count(spreads: &[Spread]) -> usize {
 /// The body away from the borders where its subscripts are clamped, mirrored or wrapped along the
 /// vector, and the condition for being there.
 pub fn interior(body: &Body, spreads: &[Spread]) -> (Body, Cond) {
-    let Some(vector) = spreads.iter().find(|spread| spread.lanes > 1) else { return (body.clone(), Cond::TRUE) };
+    let Some(vector) = spreads.iter().find(|spread| spread.lanes > 1) else {
+        return (body.clone(), Cond::TRUE);
+    };
     let mut conds = Vec::new();
     let inner = body.map_polys(&mut |poly| {
         let (resolved, cond) = resolve(poly, &vector.point);
@@ -124,7 +129,11 @@ fn resolve_choice(term: &Term, lane: &Var) -> Option<(Poly, Cond)> {
     });
     let alternatives = [(resolve(otherwise, lane), !test.clone()), (resolve(then, lane), test)];
     let merit = |((value, _), _): &((Poly, Cond), Cond)| {
-        (value.contains(lane), value.coefficient(lane) > 0, std::cmp::Reverse(value.without_constant().terms().count()))
+        (
+            value.contains(lane),
+            value.coefficient(lane) > 0,
+            std::cmp::Reverse(value.without_constant().terms().count()),
+        )
     };
     let ((value, inner), test) = alternatives.into_iter().max_by_key(merit)?;
     Some((value, Cond::all(needed).and(inner).and(test)))

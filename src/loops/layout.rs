@@ -34,7 +34,8 @@ impl Program {
     /// For the arrays that all threads share, and for those that each has its own copy of.
     pub fn layouts(&self) -> (Layout, Layout) {
         let outside = arrays_outside_parallel_loops(&self.code);
-        let is_private = |index: usize| self.reused.iter().any(|id| id.0 == index) && !outside.contains(&index);
+        let is_private =
+            |index: usize| self.reused.iter().any(|id| id.0 == index) && !outside.contains(&index);
         (self.layout(|index| !is_private(index)), self.layout(is_private))
     }
 
@@ -46,7 +47,9 @@ impl Program {
     fn layout(&self, include: impl Fn(usize) -> bool) -> Layout {
         let mut layout = Layout { stack: Vec::new(), heap: Vec::new(), heap_bytes: Poly::default() };
         let mut room = STACK_BYTES;
-        for (index, array) in self.arrays.iter().enumerate().filter(|(index, _)| include(*index) && self.uses(*index)) {
+        for (index, array) in
+            self.arrays.iter().enumerate().filter(|(index, _)| include(*index) && self.uses(*index))
+        {
             let Storage::Local(bytes) = &array.storage else { continue };
             if let Some(bytes) = bytes.as_constant().filter(|bytes| (0..=room).contains(bytes)) {
                 room -= bytes;

@@ -24,21 +24,39 @@ impl Lowering<'_> {
             return self.walk(piece, &domain, scope, None);
         }
         let var = variable(vector.depth, Role::Narrow);
-        let Some(range) = self.range(&var, &[(piece, Poly::var(vector.point.clone()))], scope)? else { return Ok(Code::NOTHING) };
+        let Some(range) = self.range(&var, &[(piece, Poly::var(vector.point.clone()))], scope)? else {
+            return Ok(Code::NOTHING);
+        };
         let mut narrow = scope.knowing(&range.entry).binding(&var, &range.inside);
         narrow.spreads[position] = Spread { first: Poly::var(var.clone()), count: 1, ..vector.clone() };
-        let domain = self.facts.decide(&piece.domain.clone().and(vector.limits()), &narrow.known.clone().and(narrow.limits()))?;
+        let domain = self
+            .facts
+            .decide(&piece.domain.clone().and(vector.limits()), &narrow.known.clone().and(narrow.limits()))?;
         let body = self.whole_or_in_part(piece, &domain, &narrow)?;
-        Ok(Code::choose(range.entry, Code::repeat(var, range.first, range.last, vector.lanes, body), Code::NOTHING))
+        Ok(Code::choose(
+            range.entry,
+            Code::repeat(var, range.first, range.last, vector.lanes, body),
+            Code::NOTHING,
+        ))
     }
 
     /// Whether a partial vector costs no more than a whole one.
     fn masks_well(&self, body: &Body, vector: &Spread) -> bool {
         body.touches().all(|touch| {
             let array = &self.arrays[touch.place.array.0];
-            let stride = array.offset(&touch.place.subscripts).slope(&vector.point).and_then(|slope| slope.as_constant());
-            let in_one_row = touch.place.subscripts.iter().zip(&array.strides).all(|(s, stride)| !stride.is_zero() || !s.contains(&vector.point));
-            in_one_row && (stride == Some(0) || stride.map(i128::abs) == Some(touch.ty.bytes()) && self.target.masks(touch.ty))
+            let stride = array
+                .offset(&touch.place.subscripts)
+                .slope(&vector.point)
+                .and_then(|slope| slope.as_constant());
+            let in_one_row = touch
+                .place
+                .subscripts
+                .iter()
+                .zip(&array.strides)
+                .all(|(s, stride)| !stride.is_zero() || !s.contains(&vector.point));
+            in_one_row
+                && (stride == Some(0)
+                    || stride.map(i128::abs) == Some(touch.ty.bytes()) && self.target.masks(touch.ty))
         })
     }
 
@@ -47,9 +65,13 @@ impl Lowering<'_> {
         let (body, inside) = interior(&piece.body, &scope.spreads);
         let vector = scope.spreads.iter().find(|spread| spread.lanes > 1);
         let maskable = vector.filter(|vector| self.masks_well(&body, vector));
-        let jammed = |part: &Cond| scope.spreads.iter().any(|spread| spread.lanes == 1 && part.contains(&spread.point));
-        let (mask, rest) = domain.partition(|part| maskable.is_some_and(|vector| part.contains(&vector.point)) && !jammed(part));
-        let whole = self.facts.decide(&in_all_lanes(&rest.and(inside.clone()), &scope.spreads), &scope.known)?;
+        let jammed = |part: &Cond| {
+            scope.spreads.iter().any(|spread| spread.lanes == 1 && part.contains(&spread.point))
+        };
+        let (mask, rest) = domain
+            .partition(|part| maskable.is_some_and(|vector| part.contains(&vector.point)) && !jammed(part));
+        let whole =
+            self.facts.decide(&in_all_lanes(&rest.and(inside.clone()), &scope.spreads), &scope.known)?;
         let mut together = Code::NOTHING;
         if whole != Cond::FALSE {
             let instances = [Instance { body, guard: mask, domain: piece.domain.clone() }];
@@ -58,7 +80,11 @@ impl Lowering<'_> {
         if whole == Cond::TRUE || scope.spreads.is_empty() {
             return Ok(Code::choose(whole, together, Code::NOTHING));
         }
-        Ok(Code::choose(whole, together, self.walk(piece, domain, scope, maskable.filter(|_| inside == Cond::TRUE))?))
+        Ok(Code::choose(
+            whole,
+            together,
+            self.walk(piece, domain, scope, maskable.filter(|_| inside == Cond::TRUE))?,
+        ))
     }
 
     /// A loop for each spread but `kept`.
@@ -68,11 +94,21 @@ impl Lowering<'_> {
             let domain = self.facts.decide(domain, &scope.known.clone().and(scope.limits()))?;
             let (guard, test) = domain.partition(|part| kept.is_some_and(|kept| part.contains(&kept.point)));
             let instances = [Instance { body: piece.body.clone(), guard, domain: piece.domain.clone() }];
-            return Ok(Code::choose(test, self.block(&instances, None, scope, &Registers::default())?, Code::NOTHING));
+            return Ok(Code::choose(
+                test,
+                self.block(&instances, None, scope, &Registers::default())?,
+                Code::NOTHING,
+            ));
         };
         let var = scope.spreads[position].point.clone();
-        let limited = Piece { domain: piece.domain.clone().and(domain.clone()), body: Body::default(), rows: piece.rows.clone() };
-        let Some(range) = self.range(&var, &[(&limited, Poly::var(var.clone()))], scope)? else { return Ok(Code::NOTHING) };
+        let limited = Piece {
+            domain: piece.domain.clone().and(domain.clone()),
+            body: Body::default(),
+            rows: piece.rows.clone(),
+        };
+        let Some(range) = self.range(&var, &[(&limited, Poly::var(var.clone()))], scope)? else {
+            return Ok(Code::NOTHING);
+        };
         let mut inner = scope.knowing(&range.entry).binding(&var, &range.inside);
         inner.spreads.remove(position);
         let body = self.walk(piece, domain, &inner, kept)?;

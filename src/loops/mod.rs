@@ -25,7 +25,7 @@ pub use plain::in_model_order;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
-use crate::model::{Array, ArrayId, Storage, FastMath, InvariantId, Operation, Place, Scop, SourceLine, Ty};
+use crate::model::{Array, ArrayId, FastMath, InvariantId, Operation, Place, Scop, SourceLine, Storage, Ty};
 use crate::plan::{Kind, Loop, Node};
 use crate::target::Target;
 
@@ -61,9 +61,18 @@ pub struct Program {
 pub enum Code {
     Block(Vec<Code>),
     For(For),
-    If { cond: Cond, then: Box<Code>, otherwise: Box<Code> },
+    If {
+        cond: Cond,
+        then: Box<Code>,
+        otherwise: Box<Code>,
+    },
     /// While `var <= last`, runs the first case that holds and moves on to its `next`.
-    Scan { var: Var, first: Poly, last: Poly, cases: Vec<Case> },
+    Scan {
+        var: Var,
+        first: Poly,
+        last: Poly,
+        cases: Vec<Case>,
+    },
     Run(Run),
 }
 
@@ -119,7 +128,13 @@ pub enum Step {
     Invariant(InvariantId),
     Index(Poly, Ty),
     Test(Cond),
-    Apply { operation: Operation, flags: FastMath, ty: Ty, operands: Vec<StepId>, guard: Option<StepId> },
+    Apply {
+        operation: Operation,
+        flags: FastMath,
+        ty: Ty,
+        operands: Vec<StepId>,
+        guard: Option<StepId>,
+    },
     Load(Transfer),
     Store(Transfer, StepId),
     Get(Register),
@@ -140,7 +155,15 @@ impl Code {
     }
 
     fn repeat(var: Var, first: Poly, last: Poly, step: usize, body: Code) -> Code {
-        Code::For(For { var, first, last, step: step as i128, open: false, parallel: false, body: body.into() })
+        Code::For(For {
+            var,
+            first,
+            last,
+            step: step as i128,
+            open: false,
+            parallel: false,
+            body: body.into(),
+        })
     }
 
     pub fn children(&self) -> Vec<&Code> {
@@ -164,12 +187,17 @@ pub fn lower(scop: &Scop, plan: &Node, target: Target) -> Result<Program> {
     let lowering = nest::Lowering::new(facts::Facts::new(scop), &arrays, target);
     let code = lowering.tree(&tree, &nest::Scope::outermost(scop.context.hull().to_cond()?))?;
     let is_reused = |id: &ArrayId| match scop.arrays.get(id.0) {
-        Some(array) => array.storage == Storage::Temporary && plan.contraction(scop, *id).iter().any(|(own, _)| own.parallel),
+        Some(array) => {
+            array.storage == Storage::Temporary
+                && plan.contraction(scop, *id).iter().any(|(own, _)| own.parallel)
+        }
         None => true,
     };
     let reused = (0..arrays.len()).map(ArrayId).filter(is_reused).collect();
     let has = |loops: &[&Loop], test: fn(Kind) -> bool| loops.iter().any(|own| test(own.kind));
     let mut paths = scop.ids().map(|id| plan.loops_around(id));
-    let has_scalar_jam = paths.any(|loops| has(&loops, Kind::has_lanes) && !has(&loops, |kind| matches!(kind, Kind::Vector { .. })));
+    let has_scalar_jam = paths.any(|loops| {
+        has(&loops, Kind::has_lanes) && !has(&loops, |kind| matches!(kind, Kind::Vector { .. }))
+    });
     Ok(Program { arrays, code, reused, has_scalar_jam })
 }

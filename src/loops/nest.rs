@@ -82,7 +82,9 @@ impl<'a> Lowering<'a> {
     pub fn tree(&self, tree: &Tree, scope: &Scope) -> Result<Code> {
         match tree {
             Tree::Piece(piece) => self.leaf(piece, scope),
-            Tree::Sequence(parts) => parts.iter().map(|part| self.tree(part, scope)).collect::<Result<_>>().map(Code::Block),
+            Tree::Sequence(parts) => {
+                parts.iter().map(|part| self.tree(part, scope)).collect::<Result<_>>().map(Code::Block)
+            }
             Tree::Loop(level) => {
                 let Some(range) = self.level_range(level, scope)? else { return Ok(Code::NOTHING) };
                 let inner = scope.entering(level, &range);
@@ -97,12 +99,16 @@ impl<'a> Lowering<'a> {
 
     pub fn level_range(&self, level: &Level, scope: &Scope) -> Result<Option<Range>> {
         let var = counter(level.depth);
-        let pieces: Vec<_> = level.body.pieces().into_iter().map(|piece| (piece, piece.rows[&level.depth].clone())).collect();
+        let pieces: Vec<_> =
+            level.body.pieces().into_iter().map(|piece| (piece, piece.rows[&level.depth].clone())).collect();
         let mut range = self.range(&var, &pieces, scope)?;
-        if let Some((range, anchor)) = range.as_mut().zip(level.anchor.as_ref()).filter(|(range, anchor)| range.first != **anchor) {
+        if let Some((range, anchor)) =
+            range.as_mut().zip(level.anchor.as_ref()).filter(|(range, anchor)| range.first != **anchor)
+        {
             let width = level.kind.width() as i128;
             range.first = anchor + (&range.first - anchor).greatest(0.into()).floor_div(width) * width;
-            let is_upper = |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.coefficient(&var) < 0);
+            let is_upper =
+                |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.coefficient(&var) < 0);
             range.inside = range.inside.partition(is_upper).0.and(Cond::le(anchor, Poly::var(var.clone())));
         }
         Ok(range)

@@ -115,18 +115,26 @@ impl<'a> Placer<'a> {
                 piece.body = piece.body.rewrite(&mut |body, op| {
                     let packed = self.packs.iter().find(|p| (p.pack.statement, p.pack.value) == (*id, op))?;
                     let load = OpKind::Load(Access::to(packed.place.clone()));
-                    Some(body.push(Op { kind: load, operands: Vec::new(), ..self.scop[*id].body[op].clone() }))
+                    Some(body.push(Op {
+                        kind: load,
+                        operands: Vec::new(),
+                        ..self.scop[*id].body[op].clone()
+                    }))
                 });
                 Tree::Piece(piece)
             }
-            Node::Sequence(parts) => Tree::Sequence(parts.iter().map(|part| self.node(part)).collect::<Result<_>>()?),
+            Node::Sequence(parts) => {
+                Tree::Sequence(parts.iter().map(|part| self.node(part)).collect::<Result<_>>()?)
+            }
             Node::Loop(own) => {
                 let depth = self.path.len();
                 self.path.push(own);
                 let body = self.node(&own.body)?.into();
                 self.path.pop();
-                let anchors = self.packs.iter().filter(|packed| own.rows.contains_key(&packed.pack.statement));
-                let anchors: Vec<_> = anchors.filter_map(|p| p.anchor.as_ref().filter(|(at, _)| *at == depth)).collect();
+                let anchors =
+                    self.packs.iter().filter(|packed| own.rows.contains_key(&packed.pack.statement));
+                let anchors: Vec<_> =
+                    anchors.filter_map(|p| p.anchor.as_ref().filter(|(at, _)| *at == depth)).collect();
                 if anchors.iter().any(|anchor| *anchor != anchors[0]) {
                     return Err(Error::Bounds);
                 }
@@ -158,11 +166,13 @@ impl<'a> Placer<'a> {
     fn piece(&self, id: StmtId, path: &[&Loop]) -> Result<Piece> {
         let statement = &self.scop[id];
         let points = path.iter().enumerate().filter(|(_, own)| !matches!(own.kind, Kind::Tile(_)));
-        let equations = points.map(|(depth, own)| &own.rows[&id] - Poly::var(point(depth, own.kind))).collect();
+        let equations =
+            points.map(|(depth, own)| &own.rows[&id] - Poly::var(point(depth, own.kind))).collect();
         let (iterators, left_over) = solve(equations, statement.depth()).ok_or(Error::Bounds)?;
         let parts = self.parts.iter().filter(|(other, _)| *other == id).map(|(_, cond)| cond.clone());
         let mut domain = statement.domain.to_cond()?;
-        if !domain.conjuncts().iter().all(|part| matches!(part, Cond::AtLeastZero(poly) if !poly.has_terms())) {
+        if !domain.conjuncts().iter().all(|part| matches!(part, Cond::AtLeastZero(poly) if !poly.has_terms()))
+        {
             domain = statement.domain.hull().to_cond()?.and(domain);
         }
         let mut conds = vec![Cond::all(parts).and(domain).map(&mut |poly| poly.at(&iterators))];
@@ -181,8 +191,14 @@ impl<'a> Placer<'a> {
         }
         let mut body = statement.body.map_polys(&mut |poly| poly.at(&iterators));
         for access in body.ops.iter_mut().filter_map(Op::access_mut) {
-            for (subscript, axis) in access.place.subscripts.iter_mut().zip(self.origins.get(&access.place.array).into_iter().flatten()) {
-                *subscript = if axis.extent == 1.into() { Poly::default() } else { &*subscript - &axis.start };
+            for (subscript, axis) in access
+                .place
+                .subscripts
+                .iter_mut()
+                .zip(self.origins.get(&access.place.array).into_iter().flatten())
+            {
+                *subscript =
+                    if axis.extent == 1.into() { Poly::default() } else { &*subscript - &axis.start };
             }
         }
         Ok(Piece { domain: Cond::all(conds), body, rows })
@@ -206,17 +222,28 @@ impl<'a> Placer<'a> {
 
         // The copy's own variables may differ from the consumer's, where it vectorizes another loop.
         let renamed = |var: &Var| {
-            let (depth, kind) = pack.copy.iter().find(|(depth, _)| point(*depth, path[*depth].kind) == *var)?;
+            let (depth, kind) =
+                pack.copy.iter().find(|(depth, _)| point(*depth, path[*depth].kind) == *var)?;
             Some(Poly::var(point(*depth, *kind)))
         };
         let depths = || (0..outside).chain(pack.copy.iter().map(|(depth, _)| *depth));
         let mut kept: Vec<_> = (0..outside).map(counter).collect();
-        kept.extend(depths().map(|depth| point(depth, path[depth].kind)).filter(|var| !(0..outside).any(|d| counter(d) == *var)));
-        let needed = as_set(self.scop.context.context(), &consumer.domain, &kept).resize(kept.len()).simplify();
+        kept.extend(
+            depths()
+                .map(|depth| point(depth, path[depth].kind))
+                .filter(|var| !(0..outside).any(|d| counter(d) == *var)),
+        );
+        let needed =
+            as_set(self.scop.context.context(), &consumer.domain, &kept).resize(kept.len()).simplify();
         let kept: Vec<_> = kept.into_iter().map(Poly::var).collect();
-        let domain = needed.hull().to_cond()?.and(needed.to_cond()?).map(&mut |poly| poly.at(&kept).substitute(&renamed));
+        let domain = needed
+            .hull()
+            .to_cond()?
+            .and(needed.to_cond()?)
+            .map(&mut |poly| poly.at(&kept).substitute(&renamed));
         let rows = depths().map(|depth| (depth, consumer.rows[&depth].substitute(&renamed))).collect();
-        let mut tree = Tree::Piece(Piece { domain, body: body.map_polys(&mut |poly| poly.substitute(&renamed)), rows });
+        let mut tree =
+            Tree::Piece(Piece { domain, body: body.map_polys(&mut |poly| poly.substitute(&renamed)), rows });
         for &(depth, kind) in pack.copy.iter().rev() {
             let anchor = buffer.anchor.clone().filter(|(at, _)| *at == depth).map(|(_, start)| start);
             tree = Tree::Loop(Level { depth, kind, parallel: false, anchor, body: tree.into() });

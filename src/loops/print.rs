@@ -2,7 +2,7 @@
 
 use crate::algebra::{Poly, Var};
 use crate::model::print::Names;
-use crate::model::{InvariantId, Scop, StmtId};
+use crate::model::{Scop, StmtId};
 use crate::plan::{Kind, Loop, Node, Pack, VARIABLES_PER_LOOP};
 use std::fmt::Write;
 
@@ -26,14 +26,15 @@ impl Printer<'_> {
 
     fn poly(&self, poly: &Poly) -> String {
         poly.render(&|var| match var {
-            Var::Param(index) => self.names.parameter(InvariantId(*index)).to_string(),
             Var::Dim(index) => format!("c{}", index / VARIABLES_PER_LOOP),
-            _ => Poly::var(var.clone()).to_string(),
+            _ => self.names.variable(var),
         })
     }
 
     fn rows<'r>(&self, rows: impl Iterator<Item = (&'r StmtId, &'r Poly)>) -> String {
-        rows.map(|(id, row)| format!("{}: {}", self.names.statement(*id), self.poly(row))).collect::<Vec<_>>().join(", ")
+        rows.map(|(id, row)| format!("{}: {}", self.names.statement(*id), self.poly(row)))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn node(&mut self, node: &Node, indent: usize, depth: usize) {
@@ -57,7 +58,14 @@ impl Printer<'_> {
                 self.line(indent, "}");
             }
             Node::Split(split) => {
-                self.line(indent, &format!("where ({{{}}} < {}) {{", self.rows(split.rows.iter()), self.poly(&split.threshold)));
+                self.line(
+                    indent,
+                    &format!(
+                        "where ({{{}}} < {}) {{",
+                        self.rows(split.rows.iter()),
+                        self.poly(&split.threshold)
+                    ),
+                );
                 self.node(&split.below, indent + 1, depth);
                 self.line(indent, "} then {");
                 self.node(&split.above, indent + 1, depth);
@@ -65,7 +73,8 @@ impl Printer<'_> {
             }
             Node::Pack(Pack { statement, value, copy, body }) => {
                 let operand = self.scop[*statement].body.slice([*value]);
-                let arrays: Vec<_> = operand.touches().map(|touch| self.names.array(touch.place.array).to_string()).collect();
+                let arrays: Vec<_> =
+                    operand.touches().map(|touch| self.names.array(touch.place.array).to_string()).collect();
                 let loops: Vec<_> = copy.iter().map(|(depth, _)| format!("c{depth}")).collect();
                 self.line(indent, &format!("pack({}; {});", arrays.join(", "), loops.join(", ")));
                 self.node(body, indent, depth);

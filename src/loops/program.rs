@@ -7,7 +7,13 @@ use std::collections::BTreeSet;
 
 impl Program {
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        let runs = self.code.descendants().into_iter().filter_map(|code| if let Code::Run(run) = code { Some(run) } else { None });
+        let runs = self.code.descendants().into_iter().filter_map(|code| {
+            if let Code::Run(run) = code {
+                Some(run)
+            } else {
+                None
+            }
+        });
         runs.flat_map(|run| &run.steps).map(|(step, _)| step)
     }
 
@@ -50,7 +56,10 @@ impl Program {
             }
             polys.extend(&array.strides);
         }
-        let in_polys = polys.into_iter().flat_map(|poly| poly.variables()).chain(ids.into_iter().map(|id| Var::Param(id.0)));
+        let in_polys = polys
+            .into_iter()
+            .flat_map(|poly| poly.variables())
+            .chain(ids.into_iter().map(|id| Var::Param(id.0)));
         in_polys.chain(conds.into_iter().flat_map(|cond| cond.variables())).collect()
     }
 }

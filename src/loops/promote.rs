@@ -43,67 +43,125 @@ const SECOND: usize = 1 << 20;
 
 impl Lowering<'_> {
     /// Whether two accesses can meet, in instances that differ in their lanes and in `varying`.
-    pub fn can_meet(&self, a: (&Cond, Touch), b: (&Cond, Touch), varying: &[Var], scope: &Scope) -> Result<bool> {
+    pub fn can_meet(
+        &self,
+        a: (&Cond, Touch),
+        b: (&Cond, Touch),
+        varying: &[Var],
+        scope: &Scope,
+    ) -> Result<bool> {
         let second = |poly: &Poly| {
             poly.substitute(&|var| match var {
-                Var::Dim(index) if varying.contains(var) || scope.spreads.iter().any(|s| s.point == *var) => Some(Poly::dim(index + SECOND)),
+                Var::Dim(index) if varying.contains(var) || scope.spreads.iter().any(|s| s.point == *var) => {
+                    Some(Poly::dim(index + SECOND))
+                }
                 _ => None,
             })
         };
         let here = scope.known.clone().and(scope.limits());
         let (array, last) = (&self.arrays[a.1.place.array.0], a.1.place.subscripts.len().wrapping_sub(1));
-        let same = a.1.place.subscripts.iter().zip(&b.1.place.subscripts).enumerate().map(|(position, (x, y))| {
-            let (y, span) = (second(y), |ty| if position == last { array.span(ty) } else { 1 });
-            Cond::lt(x, &y + span(b.1.ty)).and(Cond::lt(y, x + span(a.1.ty)))
-        });
+        let same =
+            a.1.place.subscripts.iter().zip(&b.1.place.subscripts).enumerate().map(|(position, (x, y))| {
+                let (y, span) = (second(y), |ty| if position == last { array.span(ty) } else { 1 });
+                Cond::lt(x, &y + span(b.1.ty)).and(Cond::lt(y, x + span(a.1.ty)))
+            });
         let other = here.clone().and(b.0.clone()).map(&mut |poly| second(poly));
         Ok(self.facts.is_possible(&Cond::all(same).and(here).and(a.0.clone()).and(other))?)
     }
 
-    pub fn promote(&self, members: &[&Member], varying: &[Var], scope: &Scope, at_edge: bool) -> Result<Registers> {
-        let touches: Vec<_> = members.iter().flat_map(|member| member.body.touches().map(move |touch| (*member, touch))).collect();
+    pub fn promote(
+        &self,
+        members: &[&Member],
+        varying: &[Var],
+        scope: &Scope,
+        at_edge: bool,
+    ) -> Result<Registers> {
+        let touches: Vec<_> = members
+            .iter()
+            .flat_map(|member| member.body.touches().map(move |touch| (*member, touch)))
+            .collect();
         let (copies, lanes) = (copies(&scope.spreads), lane_count(&scope.spreads));
         let mut registers = Registers::default();
         for (position, (_, candidate)) in touches.iter().enumerate() {
             let is_same = |touch: &Touch| touch.place == candidate.place && touch.ty == candidate.ty;
             let array = &self.arrays[candidate.place.array.0];
-            let moves = candidate.place.subscripts.iter().any(|subscript| subscript.mentions(&|var| varying.contains(var)));
-            if moves || array.storage == Storage::Errno || touches[..position].iter().any(|(_, touch)| is_same(touch)) {
+            let moves = candidate
+                .place
+                .subscripts
+                .iter()
+                .any(|subscript| subscript.mentions(&|var| varying.contains(var)));
+            if moves
+                || array.storage == Storage::Errno
+                || touches[..position].iter().any(|(_, touch)| is_same(touch))
+            {
                 continue;
             }
-            let (own, others): (Vec<_>, Vec<_>) = touches.iter().partition(|(_, touch)| is_same(touch));
-            let is_sure = |(member, touch): &&(&Member, Touch)| !touch.guarded && member.is_exact;
+            let (own, others): (Vec<_>, Vec<_>) =
+                touches.iter().copied().partition(|(_, touch)| is_same(touch));
+            let is_sure = |(member, touch): &(&Member, Touch)| !touch.guarded && member.is_exact;
             let writes = own.iter().any(|(_, touch)| touch.writes);
             // The program's memory is read ahead only where the loop is sure to touch it.
-            let is_covered = |(member, _): &&(&Member, Touch)| own.iter().any(|sure| is_sure(sure) && (!at_edge || sure.0.mask == member.mask));
+            let is_covered = |(member, _): &(&Member, Touch)| {
+                own.iter().any(|sure| is_sure(sure) && (!at_edge || sure.0.mask == member.mask))
+            };
             let mut is_safe = own.iter().all(is_covered) || matches!(array.storage, Storage::Scalar { .. });
-            for ((member, touch), (other_member, other)) in own.iter().flat_map(|a| others.iter().map(move |b| (a, b))) {
+            for ((member, touch), (other_member, other)) in
+                own.iter().flat_map(|a| others.iter().map(move |b| (a, b)))
+            {
                 if is_safe && other.place.array == touch.place.array && (writes || other.writes) {
-                    is_safe = !self.can_meet((&member.piece.domain, *touch), (&other_member.piece.domain, *other), varying, scope)?;
+                    is_safe = !self.can_meet(
+                        (&member.piece.domain, *touch),
+                        (&other_member.piece.domain, *other),
+                        varying,
+                        scope,
+                    )?;
                 }
             }
-            let places: Vec<_> = copies.iter().map(|copy| candidate.place.map(|poly| copy.of(poly))).collect();
+            let places: Vec<_> =
+                copies.iter().map(|copy| candidate.place.map(|poly| copy.of(poly))).collect();
             let is_vector = places[0].subscripts.iter().any(|subscript| subscript.contains(&LANE));
-            let is_apart = |a: &Place, b: &Place| a == b || plain_overlap(array, (a, candidate.ty), (b, candidate.ty), lanes) == Some(false);
-            let lanes_differ = lanes == 1 || places[0].subscripts.iter().any(|s| s.slope(&LANE).is_some_and(|slope| !slope.is_zero()));
+            let is_apart = |a: &Place, b: &Place| {
+                a == b || plain_overlap(array, (a, candidate.ty), (b, candidate.ty), lanes) == Some(false)
+            };
+            let lanes_differ = lanes == 1
+                || places[0].subscripts.iter().any(|s| s.slope(&LANE).is_some_and(|slope| !slope.is_zero()));
             // Registers are found by place, so under masks no other access may name one of these.
-            let is_named = |(_, other): &&(&Member, Touch)| copies.iter().any(|copy| places.contains(&other.place.map(|poly| copy.of(poly))));
+            let is_named = |(_, other): &(&Member, Touch)| {
+                copies.iter().any(|copy| places.contains(&other.place.map(|poly| copy.of(poly))))
+            };
             is_safe &= !(at_edge && others.iter().any(is_named));
-            if !is_safe || writes && !(lanes_differ && places.iter().all(|a| places.iter().all(|b| is_apart(a, b)))) {
+            if !is_safe
+                || writes && !(lanes_differ && places.iter().all(|a| places.iter().all(|b| is_apart(a, b))))
+            {
                 continue;
             }
             for (copy, place) in copies.iter().zip(places) {
                 if registers.holding(&place, candidate.ty).is_none() {
-                    let register = Register { number: self.new_register(), ty: candidate.ty, lanes: if is_vector { lanes } else { 1 } };
-                    registers.0.push(Held { place: place.clone(), register, used: Cond::FALSE, written: Cond::FALSE, is_conditional: false });
+                    let register = Register {
+                        number: self.new_register(),
+                        ty: candidate.ty,
+                        lanes: if is_vector { lanes } else { 1 },
+                    };
+                    registers.0.push(Held {
+                        place: place.clone(),
+                        register,
+                        used: Cond::FALSE,
+                        written: Cond::FALSE,
+                        is_conditional: false,
+                    });
                 }
-                let held = registers.0.iter_mut().find(|held| held.place == place && held.register.ty == candidate.ty).expect("just made");
+                let held = registers
+                    .0
+                    .iter_mut()
+                    .find(|held| held.place == place && held.register.ty == candidate.ty)
+                    .expect("just made");
                 for access @ (member, touch) in &own {
                     let mask = if at_edge { member.mask.map(&mut |poly| copy.of(poly)) } else { Cond::TRUE };
                     held.used = either(held.used.clone(), mask.clone());
                     if touch.writes {
                         held.written = either(held.written.clone(), mask);
-                        held.is_conditional |= !is_sure(access) && !matches!(array.storage, Storage::Local(_) | Storage::Scalar { .. });
+                        held.is_conditional |= !is_sure(access)
+                            && !matches!(array.storage, Storage::Local(_) | Storage::Scalar { .. });
                     }
                 }
             }
@@ -124,12 +182,19 @@ impl Lowering<'_> {
     pub fn drain(&self, registers: &Registers, scope: &Scope) -> Result<Code> {
         let mut steps = Steps::new(lane_count(&scope.spreads));
         for held in registers.0.iter().filter(|held| held.written != Cond::FALSE) {
-            let (mut store, value) = (held.transfer(&mut steps, &held.written), steps.push(Step::Get(held.register)));
+            let (mut store, value) =
+                (held.transfer(&mut steps, &held.written), steps.push(Step::Get(held.register)));
             if held.is_conditional {
                 // A store of the bits that are there already can be left out, and may not be invented.
                 let (old, ty) = (steps.push(Step::Load(store.clone())), held.register.ty);
                 let bits = Ty::Int(if ty == Ty::X87 { 80 } else { ty.bytes() as u32 * 8 });
-                let pair = [old, value].map(|x| if ty.is_float() { steps.apply(Operation::Cast(Cast::Bits), bits, vec![x]) } else { x });
+                let pair = [old, value].map(|x| {
+                    if ty.is_float() {
+                        steps.apply(Operation::Cast(Cast::Bits), bits, vec![x])
+                    } else {
+                        x
+                    }
+                });
                 let differs = steps.apply(Operation::Compare(Predicate::NE), Ty::BOOL, pair.into());
                 store.guard = steps.both(store.guard, Some(differs));
             }
@@ -141,6 +206,12 @@ impl Lowering<'_> {
 
 impl Held {
     fn transfer(&self, steps: &mut Steps, lanes: &Cond) -> Transfer {
-        Transfer { place: self.place.clone(), ty: self.register.ty, lanes: self.register.lanes, align: 1, guard: steps.test(lanes) }
+        Transfer {
+            place: self.place.clone(),
+            ty: self.register.ty,
+            lanes: self.register.lanes,
+            align: 1,
+            guard: steps.test(lanes),
+        }
     }
 }

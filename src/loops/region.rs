@@ -32,7 +32,14 @@ pub struct Member<'a> {
 impl Level {
     /// This loop and those that nest perfectly inside it.
     fn chain(&self) -> Vec<&Level> {
-        std::iter::successors(Some(self), |level| if let Tree::Loop(inner) = &*level.body { Some(inner) } else { None }).collect()
+        std::iter::successors(Some(self), |level| {
+            if let Tree::Loop(inner) = &*level.body {
+                Some(inner)
+            } else {
+                None
+            }
+        })
+        .collect()
     }
 
     pub fn is_region(&self) -> bool {
@@ -41,9 +48,15 @@ impl Level {
             return false;
         }
         let moves = |poly: &Poly| chain.iter().any(|level| poly.contains(&counter(level.depth)));
-        let mut stores = self.body.pieces().into_iter().flat_map(|piece| piece.body.touches()).filter(|touch| touch.writes);
+        let mut stores = self
+            .body
+            .pieces()
+            .into_iter()
+            .flat_map(|piece| piece.body.touches())
+            .filter(|touch| touch.writes);
         chain.len() == 1
-            || chain.iter().all(|level| level.kind == Kind::POINT) && stores.all(|store| !store.place.subscripts.iter().any(moves))
+            || chain.iter().all(|level| level.kind == Kind::POINT)
+                && stores.all(|store| !store.place.subscripts.iter().any(moves))
     }
 }
 
@@ -77,7 +90,8 @@ impl Region<'_> {
     /// Whether the condition holds in one stretch of the loop, and likewise of the lanes.
     fn is_linear(&self, part: &Cond) -> bool {
         let spreads = &self.scope.spreads;
-        is_linear_in_lanes(part, spreads) && !interval(&in_all_lanes(part, spreads), &self.var()).rest.contains(&self.var())
+        is_linear_in_lanes(part, spreads)
+            && !interval(&in_all_lanes(part, spreads), &self.var()).rest.contains(&self.var())
     }
 }
 
@@ -85,7 +99,12 @@ impl Lowering<'_> {
     pub fn region(&self, level: &Level, range: &Range, scope: &Scope) -> Result<Code> {
         let deeper = level.chain()[1..].iter().map(|inner| counter(inner.depth)).collect();
         let region = Region { level, range, scope, deeper };
-        let mut members = level.body.pieces().into_iter().map(|piece| self.member(piece, &region)).collect::<Result<Vec<_>>>()?;
+        let mut members = level
+            .body
+            .pieces()
+            .into_iter()
+            .map(|piece| self.member(piece, &region))
+            .collect::<Result<Vec<_>>>()?;
         members.retain(|member| member.reach != Cond::FALSE);
         let unroll = if let Kind::Point { unroll } = level.kind { unroll } else { 1 };
         let (mut cases, mut covered) = (Vec::new(), Vec::new());
@@ -97,7 +116,11 @@ impl Lowering<'_> {
             covered.extend(&active);
             let case = self.case(&region, &members, &active, &cond, unroll, false)?;
             if cond == Cond::TRUE && unroll == 1 {
-                return Ok(Code::choose(Cond::le(&range.first, &range.last), Code::repeat(region.start(), range.first.clone(), range.first.clone(), 1, case.code), Code::NOTHING));
+                return Ok(Code::choose(
+                    Cond::le(&range.first, &range.last),
+                    Code::repeat(region.start(), range.first.clone(), range.first.clone(), 1, case.code),
+                    Code::NOTHING,
+                ));
             }
             cases.push(case);
         }
@@ -123,13 +146,21 @@ impl Lowering<'_> {
         let scope = region.scope;
         // What is shown about overlap in the interior would not hold at the borders.
         let is_written = |array| region.level.body.pieces().iter().any(|other| other.body.writes_to(array));
-        let is_clamped = |touch: Touch| touch.place.subscripts.iter().any(Poly::has_terms) && is_written(touch.place.array);
-        let (body, interior) = interior(&piece.body, if piece.body.touches().any(is_clamped) { &[] } else { &scope.spreads });
+        let is_clamped = |touch: Touch| {
+            touch.place.subscripts.iter().any(Poly::has_terms) && is_written(touch.place.array)
+        };
+        let (body, interior) =
+            interior(&piece.body, if piece.body.touches().any(is_clamped) { &[] } else { &scope.spreads });
         let reach = self.project(&piece.domain, &|var| !region.deeper.contains(var))?;
-        let (reach, odd) = self.facts.decide(&reach, &scope.known.clone().and(scope.limits()))?.partition(|part| region.is_linear(part));
+        let (reach, odd) = self
+            .facts
+            .decide(&reach, &scope.known.clone().and(scope.limits()))?
+            .partition(|part| region.is_linear(part));
         // Elimination is exact while no inequality ties two of the inner counters together or scales one.
         let is_plain = |part: &Cond| match part {
-            Cond::AtLeastZero(poly) if !poly.has_terms() => region.deeper.iter().map(|var| poly.coefficient(var).abs()).sum::<i128>() <= 1,
+            Cond::AtLeastZero(poly) if !poly.has_terms() => {
+                region.deeper.iter().map(|var| poly.coefficient(var).abs()).sum::<i128>() <= 1
+            }
             _ => !region.is_deep(part),
         };
         let is_exact = odd == Cond::TRUE && piece.domain.conjuncts().iter().all(is_plain);
@@ -139,7 +170,13 @@ impl Lowering<'_> {
 
     /// The pieces that run together with `seed`, and the condition under which just those run, in
     /// all lanes or, at an edge, in those of their masks.
-    fn stretch(&self, region: &Region, members: &[Member], seed: usize, at_edge: bool) -> Result<Option<(Vec<usize>, Cond)>> {
+    fn stretch(
+        &self,
+        region: &Region,
+        members: &[Member],
+        seed: usize,
+        at_edge: bool,
+    ) -> Result<Option<(Vec<usize>, Cond)>> {
         let (scope, var) = (region.scope, region.var());
         let required = |member: &Member| {
             let (reach, _) = member.reach.partition(|part| !at_edge || region.moves(part));
@@ -166,7 +203,8 @@ impl Lowering<'_> {
             let runs = in_some_lane(&member.reach, &scope.spreads);
             if self.facts.is_possible(&Cond::all([scope.known.clone(), cond.clone(), runs.clone()]))? {
                 let mut escapes = runs.conjuncts().iter().map(|part| cond.clone().and(!part.clone()));
-                let found = escapes.find_map(|escape| lasts(&escape).map(|lasts| lasts.then_some(escape)).transpose());
+                let found = escapes
+                    .find_map(|escape| lasts(&escape).map(|lasts| lasts.then_some(escape)).transpose());
                 let Some(escape) = found.transpose()? else { return Ok(None) };
                 cond = escape;
             }
@@ -175,35 +213,77 @@ impl Lowering<'_> {
         Ok(Some((active, self.facts.simplify(&cond, &scope.known)?)))
     }
 
-    fn case(&self, region: &Region, members: &[Member], active: &[usize], cond: &Cond, unroll: usize, at_edge: bool) -> Result<Case> {
+    fn case(
+        &self,
+        region: &Region,
+        members: &[Member],
+        active: &[usize],
+        cond: &Cond,
+        unroll: usize,
+        at_edge: bool,
+    ) -> Result<Case> {
         let (var, start) = (region.var(), Poly::var(region.start()));
         let step = region.level.kind.width() * unroll;
-        let last = interval(cond, &var).upper.into_iter().fold(region.range.last.clone(), Poly::least) - (unroll as i128 - 1);
+        let last = interval(cond, &var).upper.into_iter().fold(region.range.last.clone(), Poly::least)
+            - (unroll as i128 - 1);
         let members: Vec<_> = active.iter().map(|index| &members[*index]).collect();
         let mut scope = region.scope.knowing(cond);
 
         // An edge takes one vector at a time, which wastes fewer lanes and needs less code.
-        let is_wide = |spread: &Spread| spread.lanes > 1 && spread.count > 1 && spread.depth != region.level.depth;
+        let is_wide =
+            |spread: &Spread| spread.lanes > 1 && spread.count > 1 && spread.depth != region.level.depth;
         let narrowed = scope.spreads.iter().position(is_wide).filter(|_| at_edge);
         let mut vectors = None;
         if let Some(position) = narrowed {
             let wide = scope.spreads[position].clone();
             let narrow = variable(wide.depth, Role::Narrow);
             let lanes = |member: &&Member| {
-                let own = self.project(&member.mask.clone().and(scope.limits()), &|v| *v == wide.point || scope.bound.contains(v))?;
+                let own = self.project(&member.mask.clone().and(scope.limits()), &|v| {
+                    *v == wide.point || scope.bound.contains(v)
+                })?;
                 Ok(interval(&own, &wide.point).last().unwrap_or(wide.first.clone()))
             };
             let ends = members.iter().map(lanes).collect::<Result<Vec<_>>>()?;
-            vectors = Some((narrow.clone(), wide.first.clone(), ends.into_iter().reduce(Poly::greatest).unwrap_or_default(), wide.lanes));
-            scope = scope.binding(&narrow, &super::pieces::within(&Poly::var(narrow.clone()), &wide.first, wide.width() - wide.lanes + 1));
+            vectors = Some((
+                narrow.clone(),
+                wide.first.clone(),
+                ends.into_iter().reduce(Poly::greatest).unwrap_or_default(),
+                wide.lanes,
+            ));
+            scope = scope.binding(
+                &narrow,
+                &super::pieces::within(
+                    &Poly::var(narrow.clone()),
+                    &wide.first,
+                    wide.width() - wide.lanes + 1,
+                ),
+            );
             scope.spreads[position] = Spread { first: Poly::var(narrow), count: 1, ..wide };
         }
-        let varying: Vec<_> = region.deeper.iter().cloned().chain([var.clone(), point(region.level.depth, region.level.kind)]).collect();
+        let varying: Vec<_> = region
+            .deeper
+            .iter()
+            .cloned()
+            .chain([var.clone(), point(region.level.depth, region.level.kind)])
+            .collect();
         let registers = self.promote(&members, &varying, &scope, at_edge)?;
-        let inner = self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
+        let inner =
+            self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
         let open = scope.spreads.is_empty() && unroll == 1;
-        let own = For { var: var.clone(), first: start.clone(), last: last.clone(), step: step as i128, open, parallel: false, body: inner.into() };
-        let mut code = Code::Block(vec![self.fill(&registers, &scope)?, Code::For(own), self.drain(&registers, &scope)?]);
+        let own = For {
+            var: var.clone(),
+            first: start.clone(),
+            last: last.clone(),
+            step: step as i128,
+            open,
+            parallel: false,
+            body: inner.into(),
+        };
+        let mut code = Code::Block(vec![
+            self.fill(&registers, &scope)?,
+            Code::For(own),
+            self.drain(&registers, &scope)?,
+        ]);
         if let Some((narrow, first, last, lanes)) = vectors {
             code = Code::repeat(narrow, first, last, lanes, code);
         }
@@ -216,11 +296,23 @@ impl Lowering<'_> {
     }
 
     /// The loops inside the region's own, and the pieces.
-    fn inside(&self, tree: &Tree, region: &Region, members: &[&Member], scope: &Scope, registers: &Registers, form: (usize, bool)) -> Result<Code> {
+    fn inside(
+        &self,
+        tree: &Tree,
+        region: &Region,
+        members: &[&Member],
+        scope: &Scope,
+        registers: &Registers,
+        form: (usize, bool),
+    ) -> Result<Code> {
         if let Tree::Loop(level) = tree {
-            let pieces: Vec<_> = members.iter().map(|member| (member.piece, Poly::var(counter(level.depth)))).collect();
-            let Some(range) = self.range(&counter(level.depth), &pieces, scope)? else { return Ok(Code::NOTHING) };
-            let body = self.inside(&level.body, region, members, &scope.entering(level, &range), registers, form)?;
+            let pieces: Vec<_> =
+                members.iter().map(|member| (member.piece, Poly::var(counter(level.depth)))).collect();
+            let Some(range) = self.range(&counter(level.depth), &pieces, scope)? else {
+                return Ok(Code::NOTHING);
+            };
+            let body =
+                self.inside(&level.body, region, members, &scope.entering(level, &range), registers, form)?;
             return Ok(Code::choose(range.entry.clone(), level.repeat(&range, body), Code::NOTHING));
         }
         let (unroll, at_edge) = form;
@@ -232,18 +324,27 @@ impl Lowering<'_> {
             let mask = if at_edge { member.mask.clone() } else { Cond::TRUE };
             let domain = member.piece.domain.clone();
             let body = if deep_interior == Cond::TRUE { &member.body } else { &member.piece.body };
-            guarded.push(Instance { body: body.clone(), guard: mask.clone().and(rest.clone()), domain: domain.clone() });
+            guarded.push(Instance {
+                body: body.clone(),
+                guard: mask.clone().and(rest.clone()),
+                domain: domain.clone(),
+            });
             plain.push(Instance { body: member.body.clone(), guard: mask, domain });
             conds.push(rest.and(deep_interior));
         }
         let unrolled = (unroll > 1).then(|| (region.var(), unroll));
         let everywhere = Cond::all(conds);
-        let copies = (0..unroll as i128).map(|copy| everywhere.replace(&region.var(), &(Poly::var(region.var()) + copy)));
+        let copies = (0..unroll as i128)
+            .map(|copy| everywhere.replace(&region.var(), &(Poly::var(region.var()) + copy)));
         let whole = self.facts.decide(&in_all_lanes(&Cond::all(copies), &scope.spreads), &scope.known)?;
         let block = |instances: &[Instance], is_reached: bool| match is_reached {
             true => self.block(instances, unrolled.clone(), scope, registers),
             false => Ok(Code::NOTHING),
         };
-        Ok(Code::choose(whole.clone(), block(&plain, whole != Cond::FALSE)?, block(&guarded, whole != Cond::TRUE)?))
+        Ok(Code::choose(
+            whole.clone(),
+            block(&plain, whole != Cond::FALSE)?,
+            block(&guarded, whole != Cond::TRUE)?,
+        ))
     }
 }

@@ -25,7 +25,10 @@ impl Axis {
     /// The part of `self` that one iteration of a loop covers.
     fn inside(self, depth: usize, kind: Kind) -> Self {
         let width = Poly::constant(kind.width() as i128);
-        Self { start: Poly::var(counter(depth)), extent: if let Kind::Tile(_) = kind { width.least(self.extent) } else { width } }
+        Self {
+            start: Poly::var(counter(depth)),
+            extent: if let Kind::Tile(_) = kind { width.least(self.extent) } else { width },
+        }
     }
 }
 
@@ -34,14 +37,19 @@ pub fn temporary_axes(scop: &Scop, plan: &Node, array: ArrayId) -> Result<Vec<Ax
     let rank = scop.touches(array).next().map_or(0, |(_, touch)| touch.place.subscripts.len());
     let axis = |position: usize| {
         let follows = contraction.iter().enumerate().filter(|(_, (_, other))| *other == position);
-        let narrowest = follows.min_by_key(|(_, (own, _))| (own.kind.width(), matches!(own.kind, Kind::Tile(_))));
+        let narrowest =
+            follows.min_by_key(|(_, (own, _))| (own.kind.width(), matches!(own.kind, Kind::Tile(_))));
         let whole = || {
-            let images = scop.touches(array).map(|(id, touch)| scop[id].domain.image(&touch.place.subscripts[position..=position]));
+            let images = scop
+                .touches(array)
+                .map(|(id, touch)| scop[id].domain.image(&touch.place.subscripts[position..=position]));
             Axis::spanning(&images.reduce(|a, b| a.union(&b)).ok_or(Error::Bounds)?.simplify())
         };
         Ok(match narrowest {
             Some((depth, (own @ Loop { kind: Kind::Tile(_), .. }, _))) => whole()?.inside(depth, own.kind),
-            Some((depth, (own, _))) => Axis { start: Poly::default(), extent: Poly::default() }.inside(depth, own.kind),
+            Some((depth, (own, _))) => {
+                Axis { start: Poly::default(), extent: Poly::default() }.inside(depth, own.kind)
+            }
             None => whole()?,
         })
     };
@@ -105,12 +113,14 @@ pub fn buffer(scop: &Scop, pack: &Pack, path: &[&Loop], outside: usize, value: &
     let row = |depth: usize| &path[depth].rows[&pack.statement];
     let range = |depth: usize| -> Result<Axis> {
         let whole = Axis::spanning(&scop[pack.statement].domain.image(std::slice::from_ref(row(depth))))?;
-        let tile = (0..outside).rfind(|outer| matches!(path[*outer].kind, Kind::Tile(_)) && row(*outer) == row(depth));
+        let tile = (0..outside)
+            .rfind(|outer| matches!(path[*outer].kind, Kind::Tile(_)) && row(*outer) == row(depth));
         Ok(tile.map_or(whole.clone(), |outer| whole.inside(outer, path[outer].kind)))
     };
     let value_of = |depth: usize| Poly::var(point(depth, path[depth].kind));
     let lane = |depth: usize| {
-        let axis = Axis { start: Poly::var(counter(depth)), extent: (path[depth].kind.width() as i128).into() };
+        let axis =
+            Axis { start: Poly::var(counter(depth)), extent: (path[depth].kind.width() as i128).into() };
         (value_of(depth), axis)
     };
     let mut depths: Vec<_> = pack.copy.iter().map(|(depth, _)| *depth).collect();
@@ -120,7 +130,12 @@ pub fn buffer(scop: &Scop, pack: &Pack, path: &[&Loop], outside: usize, value: &
     let mut axes = others.map(|depth| Ok((value_of(*depth), range(*depth)?))).collect::<Result<Vec<_>>>()?;
     let copies_vectors = pack.copy.iter().any(|(_, kind)| matches!(kind, Kind::Vector { .. }));
     for depth in (0..outside).filter(|depth| path[*depth].kind.has_lanes()) {
-        if value.ops.iter().flat_map(|op| op.polys()).any(|poly| poly.contains(&point(depth, path[depth].kind))) {
+        if value
+            .ops
+            .iter()
+            .flat_map(|op| op.polys())
+            .any(|poly| poly.contains(&point(depth, path[depth].kind)))
+        {
             axes.insert(if copies_vectors { 0 } else { axes.len() }, lane(depth));
         }
     }
@@ -129,7 +144,10 @@ pub fn buffer(scop: &Scop, pack: &Pack, path: &[&Loop], outside: usize, value: &
         let whole = range(depth)?;
         strip_width = path[depth].kind.width() as i128;
         anchor = Some((depth, whole.start.clone()));
-        axes.insert(0, (Poly::var(counter(depth)), Axis { extent: whole.extent.ceil_div(strip_width), ..whole }));
+        axes.insert(
+            0,
+            (Poly::var(counter(depth)), Axis { extent: whole.extent.ceil_div(strip_width), ..whole }),
+        );
         axes.push(lane(depth));
     }
     let subscripts = axes.iter().map(|(value, axis)| value - &axis.start).collect();

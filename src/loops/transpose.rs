@@ -23,7 +23,9 @@ impl Unroller<'_> {
         let Some((last, outer)) = entry.place.subscripts.split_last() else { return false };
         let is_dense = self.arrays[entry.place.array.0].strides.last() == Some(&entry.ty.bytes().into());
         let is_linear = entry.place.subscripts.iter().all(|subscript| subscript.slope(&LANE).is_some());
-        is_dense && is_linear && (outer.iter().any(|subscript| subscript.contains(&LANE)) || last.coefficient(&LANE).abs() > 1)
+        is_dense
+            && is_linear
+            && (outer.iter().any(|subscript| subscript.contains(&LANE)) || last.coefficient(&LANE).abs() > 1)
     }
 
     /// The longest row of neighbours that `find` knows, from `entry` on in either direction.
@@ -43,7 +45,8 @@ impl Unroller<'_> {
         let columns = self.neighbours(entry, |place| {
             let (valid, origin) = self.wanted.get(&(place.clone(), entry.ty))?.clone();
             let column = Entry { place, origin, valid, ..entry.clone() };
-            let is_clear = self.cached(&column).is_none() && !self.pending.iter().any(|store| self.may_overlap(store, &column));
+            let is_clear = self.cached(&column).is_none()
+                && !self.pending.iter().any(|store| self.may_overlap(store, &column));
             (column.valid == Cond::TRUE && is_clear).then_some(column)
         })?;
         let (lanes, length) = (self.steps.run.lanes, columns.len());
@@ -51,15 +54,20 @@ impl Unroller<'_> {
         for first_row in 0..length {
             let load = |row| Step::Load(self.piece(&columns[0], row, length));
             let loads: Vec<_> = (first_row..lanes).step_by(length).map(load).collect();
-            let (mut parts, mut width): (Vec<_>, _) = (loads.into_iter().map(|load| self.steps.push(load)).collect(), length);
+            let (mut parts, mut width): (Vec<_>, _) =
+                (loads.into_iter().map(|load| self.steps.push(load)).collect(), length);
             while parts.len() > 1 {
                 width *= 2;
-                parts = parts.chunks(2).map(|pair| self.steps.push(Step::Shuffle(pair[0], pair[1], (0..width).collect()))).collect();
+                parts = parts
+                    .chunks(2)
+                    .map(|pair| self.steps.push(Step::Shuffle(pair[0], pair[1], (0..width).collect())))
+                    .collect();
             }
             vectors.push(parts[0]);
         }
         self.transpose_squares(&mut vectors);
-        let own = columns.iter().position(|column| column.place == entry.place).map(|position| vectors[position]);
+        let own =
+            columns.iter().position(|column| column.place == entry.place).map(|position| vectors[position]);
         self.cache.extend(columns.into_iter().zip(vectors).map(|(column, value)| Entry { value, ..column }));
         own
     }
@@ -67,14 +75,17 @@ impl Unroller<'_> {
     /// Writes the stores that were held back. No two of them overlap.
     pub fn flush(&mut self) {
         while let Some(entry) = self.pending.first().cloned() {
-            let find = |place: Place| self.pending.iter().find(|other| other.place == place && other.ty == entry.ty).cloned();
+            let find = |place: Place| {
+                self.pending.iter().find(|other| other.place == place && other.ty == entry.ty).cloned()
+            };
             let Some(columns) = self.neighbours(&entry, find) else {
                 self.pending.remove(0);
                 self.steps.push(Step::Store(self.transfer(&entry, 1, None), entry.value));
                 continue;
             };
             self.pending.retain(|other| columns.iter().all(|column| column.place != other.place));
-            let (length, mut vectors): (_, Vec<_>) = (columns.len(), columns.iter().map(|column| column.value).collect());
+            let (length, mut vectors): (_, Vec<_>) =
+                (columns.len(), columns.iter().map(|column| column.value).collect());
             self.transpose_squares(&mut vectors);
             for row in 0..self.steps.run.lanes {
                 let (vector, start) = (vectors[row % length], row - row % length);

@@ -5,12 +5,10 @@ use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection, D
 use crate::isl;
 use crate::lift::{self, Lifted, Request};
 use crate::model::{dependences, Dependence, Scop};
+pub use crate::optimize::ISL_OPERATIONS;
 use crate::options::Granularity;
 use crate::scalars;
 use once_cell::unsync::OnceCell;
-
-/// The budget of each phase of work on one SCoP.
-pub const ISL_OPERATIONS: u64 = 3_000_000;
 
 #[derive(Default)]
 pub struct Cache {

@@ -41,7 +41,7 @@ pub(super) fn discard<T>(value: T) {
     }
 }
 
-fn warning(place: &str, message: &str) -> String {
+pub fn warning(place: &str, message: &str) -> String {
     format!("polytile: internal error in {place}: {message}; the original code is kept")
 }
 

@@ -15,5 +15,6 @@ mod foreign;
 mod host;
 mod passes;
 mod pipeline;
+mod remarks;
 mod settings;
 mod tools;

@@ -58,7 +58,7 @@ fn write_file(unit: &Unit, path: &Path, text: &str) {
 }
 
 /// A reader that has gone away, such as `head`, is no reason to fail.
-fn show(mut stream: impl Write, lines: &[String]) {
+pub fn show(mut stream: impl Write, lines: &[String]) {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).ok();
 }

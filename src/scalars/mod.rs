@@ -1,5 +1,39 @@
-//! Removes the dependences that exist only because a name is used again.
+//! Gives equal computations one model however they were typed, and removes the dependences that
+//! exist only because a name is used again. Every step keeps each value that the program can see.
 
+mod coalesce;
+mod context;
+mod dead;
+mod elements;
+mod expand;
+mod flow;
+mod forward;
+mod rebase;
 mod statements;
 
 pub use statements::split_statements;
+
+use crate::isl::Result;
+use crate::model::Scop;
+use crate::options::Granularity;
+
+pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
+    context::assume_loops_run(scop)?;
+    statements::merge_neighbours(scop)?;
+    forward::fold_read_only(scop);
+    forward::recompute_operands(scop)?;
+    dead::remove_unread(scop);
+    coalesce::merge_copies(scop)?;
+    dead::remove_dead_instances(scop)?;
+    statements::merge_neighbours(scop)?;
+    forward::recompute_operands(scop)?;
+    dead::remove_unread(scop);
+    rebase::follow_subscripts(scop);
+    elements::map_accumulators(scop)?;
+    dead::remove_unread(scop);
+    expand::privatize(scop)?;
+    if granularity == Granularity::Store {
+        split_statements(scop);
+    }
+    statements::make_convex(scop)
+}

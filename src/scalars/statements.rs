@@ -1,5 +1,6 @@
 //! Regroups operations into statements, so that the model does not depend on where blocks end.
 
+use crate::isl::Result;
 use crate::model::{Body, OpId, Scop, Statement};
 
 /// Cuts each statement into parts that can run in any order: one for each store, unless two stores
@@ -43,4 +44,29 @@ fn are_tied(body: &Body, group: &[OpId], effect: OpId) -> bool {
         body.touches().any(|b| right[b.op.0] && a.place.array == b.place.array && (a.writes || b.writes))
     });
     conflicts || shared.len() > MOST_REPEATED_OPERATIONS || shared.iter().any(|operation| operation.is_slow())
+}
+
+/// Joins statements that always run one right after the other.
+pub fn merge_neighbours(scop: &mut Scop) -> Result<()> {
+    for statement in std::mem::take(&mut scop.statements) {
+        match scop.statements.last_mut() {
+            Some(last) if last.loops == statement.loops && last.domain.is_equal(&statement.domain)? => {
+                last.body.append(&statement.body, &vec![true; statement.body.ops.len()], &mut |_, _| None);
+            }
+            _ => scop.statements.push(statement),
+        }
+    }
+    Ok(())
+}
+
+/// A statement whose domain has several pieces becomes one statement for each.
+pub fn make_convex(scop: &mut Scop) -> Result<()> {
+    for statement in std::mem::take(&mut scop.statements) {
+        for piece in statement.domain.disjoint_pieces()? {
+            if !piece.is_empty()? {
+                scop.statements.push(Statement { domain: piece.simplify(), ..statement.clone() });
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,101 @@
+//! The middle of the pipeline, from a model to a program and its check. It never sees LLVM.
+
+use crate::check::{self, Step};
+use crate::loops::{self, Program};
+use crate::model::{dependences, Scop};
+use crate::options::Options;
+use crate::schedule::{self, Choice};
+use crate::target::Target;
+use crate::verify::{verify, Refusal};
+use crate::{isl, scalars};
+
+/// The budget of each phase of work on one SCoP.
+pub const ISL_OPERATIONS: u64 = 3_000_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Decline {
+    #[error("{0}")]
+    Unprofitable(&'static str),
+    #[error("it needs scratch memory from the heap, which is ruled out")]
+    Heap,
+    #[error(transparent)]
+    Analysis(#[from] isl::Error),
+    #[error(transparent)]
+    Lowering(#[from] loops::Error),
+    /// A bug of ours.
+    #[error("the plan was refused: {0}")]
+    Refused(Refusal),
+}
+
+pub struct Generated {
+    pub program: Program,
+    pub check: Vec<Step>,
+}
+
+fn phase<T>(scop: &Scop, name: &str, work: impl FnOnce() -> T) -> T {
+    scop.context.context().grant(ISL_OPERATIONS);
+    let start = log::log_enabled!(log::Level::Debug).then(std::time::Instant::now);
+    let result = work();
+    start.iter().for_each(|start| log::debug!("{name} took {:?}", start.elapsed()));
+    result
+}
+
+/// The normalized model, and a verified plan for it.
+pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, Choice), Decline> {
+    if !options.force {
+        schedule::screen(lifted).map_err(Decline::Unprofitable)?;
+    }
+    let mut scop = lifted.clone();
+    phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
+    if log::log_enabled!(log::Level::Debug) {
+        let names = crate::model::print::Names::new(&scop);
+        log::debug!(
+            "{}",
+            crate::model::print::Printer { scop: &scop, names: &names }
+                .model(&|index| format!("%{index}"))?
+                .join("\n")
+        );
+    }
+    let dependences = phase(lifted, "finding dependences", || dependences(&scop))?;
+    let choice = phase(lifted, "scheduling", || schedule::choose(&scop, &dependences, target, options))?;
+    let choice = choice.ok_or(Decline::Unprofitable("no other order is predicted to be faster"))?;
+    log::debug!(
+        "predicted gain {:.1} if {:?}\n{}",
+        choice.gain,
+        choice.worthwhile,
+        loops::print::plan(&scop, &choice.plan)
+    );
+    match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {
+        Err(Refusal::Analysis(error)) => Err(error.into()),
+        Err(refusal) => Err(Decline::Refused(refusal)),
+        Ok(()) => Ok((scop, choice)),
+    }
+}
+
+pub fn generate(
+    scop: &Scop,
+    choice: &Choice,
+    target: Target,
+    options: &Options,
+) -> Result<Generated, Decline> {
+    let program = phase(scop, "lowering", || loops::lower(scop, &choice.plan, target))?;
+    let check = phase(scop, "building the check", || check::build(scop, Some(&choice.worthwhile)))?;
+    within_memory(Generated { program, check }, options)
+}
+
+/// In the model's own order.
+pub fn regenerate(scop: &Scop, options: &Options) -> Result<Generated, Decline> {
+    let program = phase(scop, "lowering", || loops::in_model_order(scop))?;
+    let check = phase(scop, "building the check", || check::build(scop, None))?;
+    within_memory(Generated { program, check }, options)
+}
+
+fn within_memory(generated: Generated, options: &Options) -> Result<Generated, Decline> {
+    let needs_heap = || {
+        generated.program.needs_heap() || generated.check.iter().any(|step| matches!(step, Step::Disjoint(_)))
+    };
+    if options.no_heap && needs_heap() {
+        return Err(Decline::Heap);
+    }
+    Ok(generated)
+}
