@@ -2,7 +2,7 @@
 
 use crate::algebra::{Poly, Var};
 use crate::model::print::Names;
-use crate::model::{InvariantId, Scop, StmtId};
+use crate::model::{Scop, StmtId};
 use crate::plan::{Kind, Loop, Node, Pack, VARIABLES_PER_LOOP};
 use std::fmt::Write;
 
@@ -26,9 +26,8 @@ impl Printer<'_> {
 
     fn poly(&self, poly: &Poly) -> String {
         poly.render(&|var| match var {
-            Var::Param(index) => self.names.parameter(InvariantId(*index)).to_string(),
             Var::Dim(index) => format!("c{}", index / VARIABLES_PER_LOOP),
-            _ => Poly::var(var.clone()).to_string(),
+            _ => self.names.variable(var),
         })
     }
 
