@@ -3,6 +3,7 @@
 //! An edge into code that can only panic, throw or abort is assumed not taken. Lifting turns that
 //! into a run-time check.
 
+use super::instructions::is_allocation;
 use crate::llvm::{Analyses, Block, Function, Opcode};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -142,12 +143,27 @@ impl Graph {
         }
         for from in self.all_blocks() {
             let mut seen = HashSet::new();
-            let is_normal = |to: &BlockId| (!doomed[to.0] || kept.contains(&(from, *to))) && seen.insert(*to);
+            let untaken = self.untaken_edge(from);
+            let is_normal = |to: &BlockId| {
+                (!doomed[to.0] || kept.contains(&(from, *to))) && untaken != Some(*to) && seen.insert(*to)
+            };
             self.successors[from.0].retain(is_normal);
             self.successors[from.0].iter().for_each(|to| self.predecessors[to.0].push(from));
         }
         self.failures = doomed;
         kept.iter().for_each(|(_, to)| self.unmark_failure(*to));
+    }
+
+    /// Where a branch on a constant does not lead, or where a failed allocation does.
+    fn untaken_edge(&self, from: BlockId) -> Option<BlockId> {
+        let (end, &[first, second]) = (self[from].terminator(), self.successors(from)) else { return None };
+        if is_allocation(end) {
+            return Some(second);
+        }
+        let test = end.operands().first()?.as_integer().filter(|_| end.opcode() == Some(Opcode::LLVMBr))?;
+        let untaken = if test == 0 { first } else { second };
+        let leaves_loop = !self.contains(self.level(from), untaken);
+        (first != second && leaves_loop && self[untaken].predecessors().len() > 1).then_some(untaken)
     }
 
     fn unmark_failure(&mut self, start: BlockId) {

@@ -8,10 +8,10 @@ mod instructions;
 mod rejection;
 
 pub use graph::{BlockId, Graph, Level, Node, Segment};
-pub use instructions::{effect_of, Effect};
+pub use instructions::{effect_of, requested_bytes, Effect};
 pub use rejection::{Obstacle, Rejection};
 
-use crate::llvm::{Block, Value};
+use crate::llvm::{Block, Opcode, Value};
 use std::collections::HashSet;
 
 /// The deepest nest that is modelled.
@@ -30,12 +30,13 @@ pub struct Region {
     pub blocks: Vec<BlockId>,
     /// The first block after the region.
     pub exit: BlockId,
+    pub extent: Extent,
 }
 
 impl Region {
-    fn new(graph: &Graph, level: Level, segment: Segment) -> Self {
+    fn new(graph: &Graph, level: Level, segment: Segment, extent: Extent) -> Self {
         let blocks = segment.nodes.iter().flat_map(|node| graph.blocks_of(*node)).collect();
-        Self { level, nodes: segment.nodes, blocks, exit: segment.exit }
+        Self { level, nodes: segment.nodes, blocks, exit: segment.exit, extent }
     }
 
     pub fn entry(&self) -> BlockId {
@@ -79,11 +80,18 @@ impl Region {
             graph.order(Some(header)).ok_or(Obstacle::Irreducible)?;
         }
         self.instructions(graph).try_for_each(|instruction| effect_of(instruction).map(drop))?;
-        let is_plain = |block: Block| instructions::is_plain_branch(block.terminator());
+        let rejoins = |block: &Block| {
+            graph.id(*block).is_some_and(|id| graph.dominates(self.entry(), id) && !self.blocks.contains(&id))
+        };
+        if matches!(self.nodes[0], Node::Loop(_)) && graph[self.entry()].predecessors().iter().any(rejoins) {
+            return Err(Obstacle::Instruction("a catch block").into());
+        }
+        let is_plain = |block: Block| {
+            instructions::is_plain_branch(block.terminator())
+                || block.terminator().opcode() == Some(Opcode::LLVMInvoke)
+        };
         if !graph[self.entry()].predecessors().into_iter().all(is_plain) {
-            return Err(
-                Obstacle::Instruction("a computed jump or a call that may throw, just before it").into()
-            );
+            return Err(Obstacle::Instruction("a computed jump just before it").into());
         }
         Ok(())
     }
@@ -151,14 +159,18 @@ impl<T> Search<'_, T> {
     }
 
     fn nest_without_region(&mut self, level: Level, header: BlockId, obstacle: Obstacle) {
-        let region =
-            Region::new(self.graph, level, Segment { nodes: vec![Node::Loop(header)], exit: header });
+        let region = Region::new(
+            self.graph,
+            level,
+            Segment { nodes: vec![Node::Loop(header)], exit: header },
+            self.extent,
+        );
         self.findings.push(Finding { region, outcome: Err(obstacle.into()) });
         self.level(Some(header));
     }
 
     fn try_segment(&mut self, level: Level, segment: Segment) -> Finding<T> {
-        let region = Region::new(self.graph, level, segment);
+        let region = Region::new(self.graph, level, segment, self.extent);
         let outcome = region.screen(self.graph).and_then(|()| (self.attempt)(&region));
         Finding { region, outcome }
     }
@@ -172,7 +184,7 @@ impl<T> Search<'_, T> {
         while self.extent == Extent::Maximal {
             let last = candidates.last()?;
             let Some(next) = self.graph.segment_after(level, last) else { break };
-            if Region::new(self.graph, level, next.clone()).screen(self.graph).is_err() {
+            if Region::new(self.graph, level, next.clone(), self.extent).screen(self.graph).is_err() {
                 break;
             }
             candidates.push(next);

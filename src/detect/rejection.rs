@@ -32,6 +32,8 @@ pub enum Obstacle {
     GuardedLoad,
     #[error("a local variable lives partly inside and partly outside it")]
     Lifetime,
+    #[error("it allocates or frees memory that outlives an iteration; reserve the space before the nest and assign by index")]
+    Allocation,
     #[error("it has more than {1} {0}, the limit")]
     Limit(&'static str, usize),
     #[error(transparent)]

@@ -218,7 +218,8 @@ impl Set {
         self.unary(isl_set_make_disjoint).pieces()
     }
 
-    fn pieces(&self) -> Result<Vec<Set>> {
+    /// Convex pieces, which may overlap.
+    pub fn pieces(&self) -> Result<Vec<Set>> {
         unsafe {
             let list = Owned::new(isl_set_get_basic_set_list(self.raw), isl_basic_set_list_free)?;
             let piece =

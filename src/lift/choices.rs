@@ -1,7 +1,7 @@
 //! Values that depend on an affine condition: selections, and PHIs where branches meet.
 
 use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Evaluated, Linear, Opaque};
+use super::linear::{or_opaque, Base, Evaluated, Linear, Opaque};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::{BlockId, Node};
 use crate::llvm::Value;
@@ -31,6 +31,12 @@ impl Evaluator<'_> {
             return Ok(if holds { then } else { otherwise });
         }
         let is_fixed = !cond.mentions(&Var::varies);
+        // A container that is empty has no allocation, and is assumed not to be empty.
+        match [&then, &otherwise].map(|arm| matches!(arm.base, Some(Base::Scratch(_)))) {
+            [true, false] if is_fixed => return Ok(then.assuming(cond)),
+            [false, true] if is_fixed => return Ok(otherwise.assuming(!cond)),
+            _ => {}
+        }
         let varies = !is_fixed || then.poly.varies() || otherwise.poly.varies();
         or_opaque(
             (then.base == otherwise.base && (varies || self.invariant(result).is_none())).then_some(()),

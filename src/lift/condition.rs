@@ -36,7 +36,14 @@ impl Evaluator<'_> {
             Some((_, exit)) if self.is_inside(or_opaque(counted)?) => {
                 self.exit_condition(test, from, targets[0] == graph[*exit])?
             }
-            _ => self.condition(test, here, graph.successors(from).len() == 1)?,
+            _ => {
+                let successors = graph.successors(from);
+                let is_equality =
+                    matches!(test.operation(), Some((Operation::Compare(Predicate::EQ | Predicate::NE), _)));
+                let guards_loop = is_equality && successors.iter().any(|to| graph.leads_to_loop(*to));
+                let is_bound = successors.len() == 1 || guards_loop;
+                self.condition(test, here, is_bound)?
+            }
         };
         Ok((if targets[0] == graph[to] { cond } else { !cond }, needs))
     }
@@ -127,6 +134,11 @@ impl Evaluator<'_> {
         let (mut a, mut b) = (self.value(operands[0], here)?, self.value(operands[1], here)?);
         let mut unsigned =
             matches!(predicate, Predicate::ULT | Predicate::ULE | Predicate::UGT | Predicate::UGE);
+        if matches!(a.base, Some(Base::Scratch(_))) && operands[1].constant_bits() == Some(0) {
+            // New code has the memory before it starts.
+            let cond = if predicate == Predicate::NE { Cond::TRUE } else { Cond::FALSE };
+            return or_opaque(matches!(predicate, Predicate::EQ | Predicate::NE).then_some((cond, a.needs)));
+        }
         if a.base.is_some() {
             let is_row = matches!((&a.base, &b.base), (Some(Base::Row(..)), Some(Base::Row(..))));
             // Pointers into one object compare like their offsets. Unrelated ones are left opaque.
@@ -145,6 +157,13 @@ impl Evaluator<'_> {
         let flipped = !a.poly.varies() && b.poly.varies();
         if flipped {
             std::mem::swap(&mut a, &mut b);
+        }
+        // A count that is compared with zero is not negative, which keeps the other case convex.
+        let is_count = a.unsigned || expect_no_wrap && width == 64 && !a.poly.varies();
+        if is_equality && b.poly.is_zero() && is_count && a.base.is_none() {
+            let a = a.exactly_unsigned(width).and_needs(&b.needs);
+            let is_zero = Cond::le(a.poly, 0);
+            return Ok((if predicate == Predicate::EQ { is_zero } else { !is_zero }, a.needs));
         }
         if unsigned || (is_equality && a.unsigned && !a.signed) {
             b = b.exactly_unsigned(width);

@@ -6,6 +6,7 @@ use super::induction::threshold;
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::{BlockId, Level, Node, Obstacle, Rejection};
 use crate::isl::{Context, Set};
+use crate::model::{Assumption, Need};
 use std::collections::HashMap;
 
 /// The most convex pieces in one domain.
@@ -13,16 +14,26 @@ const MAX_PIECES: usize = 12;
 
 pub type Domains = HashMap<BlockId, Set>;
 
-pub fn domains(evaluator: &Evaluator, control: &Control, context: &Context) -> Result<Domains, Rejection> {
-    let mut builder = DomainBuilder { evaluator, control, domains: Domains::new() };
+/// A loop's first test runs whatever its bound. With `assume_sizes` that is no case of its own,
+/// since sizes are assumed not to be negative; those assumptions are returned too.
+pub fn domains(
+    evaluator: &Evaluator,
+    control: &Control,
+    context: &Context,
+    assume_sizes: bool,
+) -> Result<(Domains, Vec<Assumption>), Rejection> {
+    let mut builder =
+        DomainBuilder { evaluator, control, domains: Domains::new(), assume_sizes, assumptions: Vec::new() };
     builder.level(evaluator.region.level, &evaluator.region.nodes, Set::new(context, 0, &Cond::TRUE))?;
-    Ok(builder.domains)
+    Ok((builder.domains, builder.assumptions))
 }
 
 struct DomainBuilder<'a> {
     evaluator: &'a Evaluator<'a>,
     control: &'a Control,
     domains: Domains,
+    assume_sizes: bool,
+    assumptions: Vec<Assumption>,
 }
 
 impl DomainBuilder<'_> {
@@ -76,11 +87,14 @@ impl DomainBuilder<'_> {
         let exit = self.evaluator.sole_exit(header);
         if let Some(last) = exit.and_then(|edge| threshold(self.control.edges.get(&edge)?, &Var::Iter(depth)))
         {
-            self.level(
-                Some(header),
-                order,
-                unbounded.such_that(&Cond::le(&iterator, 0).or(Cond::le(&iterator, last))),
-            )?;
+            let mut runs = Cond::le(&iterator, &last);
+            if last.varies() || !self.assume_sizes {
+                runs = runs.or(Cond::le(&iterator, 0));
+            } else if last.as_constant().is_none_or(|last| last < 0) {
+                let need = Need { value: last, low: 0, high: i64::MAX };
+                self.assumptions.push(Assumption { need, domain: entering.clone() });
+            }
+            self.level(Some(header), order, unbounded.such_that(&runs))?;
             return Ok(exit.map(|(_, to)| (to, entering.clone())).into_iter().collect());
         }
         // In general an iteration runs unless an earlier one left the loop.

@@ -24,8 +24,8 @@ pub struct Evaluator<'a> {
     pub bindings: BTreeMap<InvariantId, Binding>,
     /// Each load that an invariant stands for, with its row if it is a row's length.
     pub sites: Vec<(InvariantId, Value, Poly)>,
-    /// The loads of row pointers.
-    pub row_loads: Vec<(TableField, Value)>,
+    /// The loads of row pointers, each with its row.
+    pub row_loads: Vec<(TableField, Value, Poly)>,
     pub known_invariants: HashMap<Value, Option<InvariantId>>,
     pub known: HashMap<Value, Evaluated<Linear>>,
     /// The keys of `known`, oldest first.
@@ -191,6 +191,12 @@ impl<'a> Evaluator<'a> {
             value.block().and_then(|block| self.graph.id(block)).and_then(|block| self.graph.level(block));
         or_opaque((here.is_some() || self.graph.contains(level, self.region.entry())).then_some(()))?;
         match or_opaque(value.opcode())? {
+            _ if here.is_some()
+                && ty == Ty::Pointer
+                && matches!(effect_of(value), Ok(Effect::Allocate { .. })) =>
+            {
+                Ok(Linear::pointer(Base::Scratch(value)))
+            }
             Opcode::LLVMGetElementPtr => self.address(value, here),
             _ if ty == Ty::BOOL => Err(Opaque::default()),
             Opcode::LLVMPHI => self.phi(value, or_opaque(here)?),
@@ -229,11 +235,15 @@ impl<'a> Evaluator<'a> {
             TableField { table, entry_bytes, offset: address.poly.constant_part().rem_euclid(entry_bytes) };
         let row = address.poly.floor_div(entry_bytes);
         if load.ty() == Some(Ty::Pointer) {
-            self.row_loads.push((field, load));
+            if !self.row_loads.contains(&(field, load, row.clone())) {
+                self.row_loads.push((field, load, row.clone()));
+            }
             return Ok(Linear::pointer(Base::Row(field, row)).and_needs(&address.needs));
         }
         or_opaque(
-            self.row_loads.iter().find(|(other, _)| (other.table, other.entry_bytes) == (table, entry_bytes)),
+            self.row_loads
+                .iter()
+                .find(|(other, ..)| (other.table, other.entry_bytes) == (table, entry_bytes)),
         )?;
         Ok(self.row_length(field, None, row, load)?.and_needs(&address.needs))
     }

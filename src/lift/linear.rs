@@ -5,6 +5,7 @@
 //! need the exact value, and they add a need unless the IR's flags already rule out wrapping.
 
 use crate::algebra::{Cond, Poly};
+use crate::llvm::Value;
 use crate::model::{InvariantId, Need, TableField};
 use std::collections::BTreeSet;
 
@@ -13,6 +14,8 @@ pub enum Base {
     Pointer(InvariantId),
     /// The pointer in this row of a table.
     Row(TableField, Poly),
+    /// What this instruction of the region allocates.
+    Scratch(Value),
 }
 
 /// A value of a parameter, or a factor of it, that would make a nest affine.

@@ -3,12 +3,13 @@
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
+use super::locals::{length_in_bytes, local_bytes};
 use super::wishes::divisibility_wish;
 use super::{shape, Failure};
 use crate::algebra::{gcd, Poly, Var};
-use crate::detect::{effect_of, BlockId, Effect, Obstacle, Rejection};
+use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Array, ArrayId, Invariant, InvariantId, MemoryKind, Scop, Storage, Ty};
+use crate::model::{Array, ArrayId, Invariant, InvariantId, MemoryKind, Operation, Scop, Storage, Ty};
 use std::collections::{BTreeSet, HashMap};
 
 /// Where a Fortran array descriptor (`CFI_cdesc_t`) has the byte stride of its first dimension.
@@ -18,12 +19,13 @@ const FIRST_STRIDE_OF_DESCRIPTOR: i128 = 40;
 pub type Addresses = HashMap<(Value, Value), Linear>;
 
 /// The pointers that an instruction accesses, and the type if it has one.
-fn pointers(instruction: Value) -> Vec<(Value, Option<Ty>)> {
-    let scalar = |value: Value| value.ty().or(value.vector_type().map(|(ty, _)| ty));
+pub fn pointers(instruction: Value) -> Vec<(Value, Option<Ty>)> {
+    let scalar = |value: Value| value.lanes().map(|(ty, _)| ty);
     match (instruction.opcode(), effect_of(instruction)) {
         (Some(Opcode::LLVMLoad), _) => vec![(instruction.operand(0), scalar(instruction))],
         (_, Ok(Effect::Store)) => vec![(instruction.operand(1), scalar(instruction.operand(0)))],
         (_, Ok(Effect::Fill)) => vec![(instruction.operand(0), None)],
+        (_, Ok(Effect::Allocate { zeroed: true })) => vec![(instruction, None)],
         (_, Ok(Effect::Copy)) => vec![(instruction.operand(0), None), (instruction.operand(1), None)],
         _ => Vec::new(),
     }
@@ -63,6 +65,20 @@ impl Memory {
                     }
                     offsets.push((base, address.poly.varying_part()));
                     memory.addresses.insert((instruction, pointer), address);
+                }
+            }
+        }
+        // A length in bytes is assumed to be a whole number of elements, as with `end - begin`.
+        for instruction in control.blocks.iter().flat_map(|block| evaluator.graph[*block].instructions()) {
+            if effect_of(instruction).is_ok_and(Effect::is_loop) {
+                let bases = pointers(instruction)
+                    .into_iter()
+                    .map(|(pointer, _)| &memory.addresses[&(instruction, pointer)].base);
+                let bytes = bases.flatten().find_map(|base| memory.element(base)).map_or(1, Ty::bytes);
+                let wish = length_in_bytes(evaluator, instruction)
+                    .map(|length| divisibility_wish(&length.poly, bytes));
+                if let Ok(opaque @ Opaque { wish: Some(_) }) | Err(opaque @ Opaque { wish: Some(_) }) = wish {
+                    return Err(Failure::new(opaque, Obstacle::Subscript.at(instruction)));
                 }
             }
         }
@@ -133,58 +149,39 @@ impl FlatArray {
 }
 
 pub fn new_array(evaluator: &Evaluator, base: &Base, element: Ty) -> Result<Array, Rejection> {
-    let (named, storage) = match *base {
-        Base::Row(field, _) => (field.table, Storage::Rows(field)),
+    let name = |id| evaluator.invariants.name(id).to_owned();
+    let (name, storage) = match *base {
+        // Its size is filled in once the domains are known.
+        Base::Scratch(allocation) => (allocation.name(), Storage::Local(Poly::default())),
+        Base::Row(field, _) => (name(field.table), Storage::Rows(field)),
         Base::Pointer(base) => match evaluator.invariants.node(base) {
             Invariant::Input(index) => {
                 let object = evaluator.inputs[*index];
                 let shared = Storage::Memory { base, identified: object.is_identified_object() };
-                (base, local_bytes(evaluator, object)?.map_or(shared, |bytes| Storage::Local(bytes.into())))
+                (
+                    name(base),
+                    local_bytes(evaluator, object)?.map_or(shared, |bytes| Storage::Local(bytes.into())),
+                )
             }
-            _ => (base, Storage::Memory { base, identified: false }),
+            _ => (name(base), Storage::Memory { base, identified: false }),
         },
     };
-    Ok(Array {
-        name: evaluator.invariants.name(named).into(),
-        kind: MemoryKind::Array,
-        element,
-        strides: Vec::new(),
-        storage,
-    })
+    Ok(Array { name, kind: MemoryKind::Array, element, strides: Vec::new(), storage })
 }
 
-/// The size of `object` if it is a variable that the region declares. Since generated code never
-/// starts its life, it gets a copy; so nothing but plain accesses may see its address.
-pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>, Rejection> {
-    let is_marker = |user: Value| effect_of(user).is_ok_and(|effect| effect == Effect::Lifetime);
-    let is_marked_inside =
-        |edge: crate::llvm::Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
-    if object.opcode() != Some(Opcode::LLVMAlloca) || !object.uses().any(is_marked_inside) {
-        return Ok(None);
-    }
-    let starts_outside = |user: Value| {
-        evaluator.home(user).is_none()
-            && user.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.start"))
+/// What all offsets have in common and no loop bound is concerned with, such as the lower bounds of
+/// a Fortran array. Moved into the base, it costs isl no parameters.
+fn shared_origin(offsets: &[Poly], evaluator: &Evaluator) -> Poly {
+    let Some(first) = offsets.first() else { return Poly::default() };
+    let is_factor = |var: &Var| offsets.iter().any(|offset| offset.varying_part().contains(var));
+    let is_unrelated = |var: &Var| {
+        matches!(var, Var::Param(index) if !evaluator.extents.contains(&InvariantId(*index)))
+            && !is_factor(var)
     };
-    let (mut pending, mut seen) = (vec![object], vec![object]);
-    while let Some(pointer) = pending.pop() {
-        for user in pointer.uses().map(|edge| edge.user()) {
-            let inside = evaluator.home(user).is_some();
-            let is_accessed = pointers(user).iter().any(|(accessed, _)| *accessed == pointer)
-                && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer);
-            let is_derived = match user.byte_offsets(evaluator.module()) {
-                Some((_, scaled)) => inside || scaled.is_empty(),
-                None => false,
-            };
-            if is_derived && !seen.contains(&user) {
-                seen.push(user);
-                pending.push(user);
-            } else if !is_derived && !(inside && is_accessed) && (!is_marker(user) || starts_outside(user)) {
-                return Err(Obstacle::Lifetime.at(user));
-            }
-        }
-    }
-    object.allocated_bytes(evaluator.module()).map(Some).ok_or(Obstacle::Lifetime.into())
+    first.filter(|vars| {
+        let part = |offset: &Poly| offset.filter(|other| other == vars);
+        vars.iter().any(is_unrelated) && offsets.iter().all(|offset| part(offset) == part(first))
+    })
 }
 
 /// Gives the array its dimensions, and its accesses their subscripts.
@@ -193,7 +190,18 @@ pub fn give_shape(evaluator: &mut Evaluator, scop: &mut Scop, flat: &FlatArray) 
         .touches(flat.id)
         .map(|(id, touch)| (id, touch.op, touch.ty, touch.place.subscripts.clone()))
         .collect();
-    let bytes = |subscripts: &[Poly]| subscripts.last().cloned().unwrap_or_default();
+    let last = |subscripts: &[Poly]| subscripts.last().cloned().unwrap_or_default();
+    let mut origin = Poly::default();
+    if let (Storage::Memory { base, .. }, Extent::Nest) =
+        (&mut scop.arrays[flat.id.0].storage, evaluator.region.extent)
+    {
+        origin = shared_origin(&touches.iter().map(|touch| last(&touch.3)).collect::<Vec<_>>(), evaluator);
+        if !origin.is_zero() {
+            let offset = evaluator.formula_for(&origin);
+            *base = evaluator.apply(Operation::Offset, vec![*base, offset], Ty::Pointer);
+        }
+    }
+    let bytes = |subscripts: &[Poly]| last(subscripts) - &origin;
     let unit = touches
         .iter()
         .fold(0, |unit, (_, _, ty, subscripts)| gcd(gcd(unit, ty.bytes()), bytes(subscripts).content()));

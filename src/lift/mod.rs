@@ -5,18 +5,24 @@ mod bodies;
 mod choices;
 mod condition;
 mod control;
+mod copies;
 mod domains;
 mod evaluate;
 mod exits;
+mod flat;
+mod guards;
 mod induction;
 mod invariants;
 mod linear;
+mod locals;
 mod memory;
 mod model;
 mod quotients;
 mod repetition;
+mod results;
 mod shape;
 mod statements;
+mod tidy;
 mod uses;
 mod wishes;
 
@@ -150,13 +156,13 @@ impl Lifter<'_, '_> {
             let of_phis = draft
                 .phi_writes
                 .iter()
-                .flat_map(|(phi, choices)| choices.iter().map(|(_, value)| (*phi, *value)));
+                .flat_map(|(phi, choices)| choices.iter().map(|(_, value)| (phi.value, *value)));
             let pairs: Vec<_> = own
                 .flat_map(|user| user.operands().into_iter().map(|operand| (*user, operand)))
                 .chain(of_phis)
                 .collect();
             for (user, operand) in pairs {
-                let kind = self.classify(operand, StmtId(index)).kind();
+                let kind = self.classify(operand.lane(0), StmtId(index)).kind();
                 uses.extend(kind.map(|kind| OperandUse { statement: name.clone(), user, operand, kind }));
             }
         }

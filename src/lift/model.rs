@@ -1,11 +1,16 @@
 //! Joins statements, domains and assumptions into a `Scop`.
 
 use super::domains::{domains, Domains};
+use super::flat::split_flat_loops;
+use super::linear::Base;
+use super::locals::length_in_bytes;
 use super::memory::give_shape;
 use super::statements::Lifter;
+use super::tidy::{drop_excluded_cases, settle_terms};
 use crate::algebra::{Cond, Poly};
-use crate::detect::{BlockId, Obstacle, Rejection};
+use crate::detect::{BlockId, Extent, Obstacle, Rejection};
 use crate::isl::{Context, Set};
+use crate::llvm::Value;
 use crate::model::*;
 use std::collections::BTreeSet;
 
@@ -18,20 +23,35 @@ impl Lifter<'_, '_> {
     pub fn into_scop(mut self, context: &Context, names: Vec<String>) -> Result<Scop, Rejection> {
         self.check_limits()?;
         self.control.needs.extend(self.evaluator.carried_needs().ok_or(Obstacle::Exit)?);
-        let domains = domains(self.evaluator, self.control, context)?;
+        let is_nest = self.evaluator.region.extent == Extent::Nest;
+        // Whether a bound is loaded must not depend on what is assumed about it.
+        let exact = (is_nest && !self.evaluator.sites.is_empty())
+            .then(|| domains(self.evaluator, self.control, context, false))
+            .transpose()?;
+        let (domains, mut assumptions) = domains(self.evaluator, self.control, context, is_nest)?;
+        let sizes = self.scratch_sizes(&domains)?;
+        assumptions.extend(self.assumptions(&domains)?);
         let mut scop = Scop {
             invariants: Invariants::default(),
             arrays: self.arrays.iter().map(|(array, _)| array.clone()).collect(),
             statements: self.statements(&domains, names)?,
             context: Set::new(context, 0, &Cond::TRUE),
-            assumptions: self.assumptions(&domains)?,
+            assumptions,
             hoisted: Vec::new(),
             imported_schedule: None,
         };
+        for (id, bytes) in sizes {
+            scop.arrays[id.0].storage = Storage::Local(bytes);
+        }
+        if is_nest {
+            drop_excluded_cases(&mut scop)?;
+            settle_terms(&mut scop)?;
+            split_flat_loops(self.evaluator, &mut scop, &mut self.flat_arrays)?;
+        }
         for flat in &self.flat_arrays {
             give_shape(self.evaluator, &mut scop, flat)?;
         }
-        scop.hoisted = self.hoisted_loads(&scop, &domains)?;
+        scop.hoisted = self.hoisted_loads(&scop, exact.as_ref().map_or(&domains, |exact| &exact.0))?;
         self.sort_arrays(&mut scop);
         order_errno(&mut scop);
         scop.invariants = self.evaluator.invariants.clone();
@@ -51,6 +71,28 @@ impl Lifter<'_, '_> {
             Some((what, _, limit)) => Err(Obstacle::Limit(what, limit).into()),
             None => Ok(()),
         }
+    }
+
+    /// For each allocation, the most that it ever asks for.
+    fn scratch_sizes(&mut self, domains: &Domains) -> Result<Vec<(ArrayId, Poly)>, Rejection> {
+        let mut sizes = Vec::new();
+        for flat in &self.flat_arrays {
+            let Base::Scratch(allocation) = flat.base else { continue };
+            let reject = || Obstacle::Instruction("an allocation whose size depends on data").at(allocation);
+            let length = length_in_bytes(self.evaluator, allocation).map_err(|_| reject())?;
+            let (block, bytes) = (
+                self.evaluator.home(allocation).ok_or_else(reject)?,
+                self.evaluator.name_invariant_parts(&length.poly),
+            );
+            let most = match domains.get(&block) {
+                _ if !bytes.varies() => bytes,
+                Some(domain) if bytes.is_affine() => domain.parametric_maximum(&bytes)?,
+                _ => return Err(reject()),
+            };
+            self.control.needs.push((block, length.needs));
+            sizes.push((flat.id, most.greatest(0.into())));
+        }
+        Ok(sizes)
     }
 
     fn statements(&self, domains: &Domains, names: Vec<String>) -> Result<Vec<Statement>, Rejection> {
@@ -129,8 +171,18 @@ impl Lifter<'_, '_> {
         let evaluator = &*self.evaluator;
         let is_guarded =
             |load| evaluator.home(load).is_some_and(|block| self.control.is_guarded(evaluator, block));
-        for (field, load) in &evaluator.row_loads {
-            if is_guarded(*load) && scop.arrays.iter().any(|array| array.storage == Storage::Rows(*field)) {
+        for site @ (field, load, _) in &evaluator.row_loads {
+            let rows = |(_, load, row): &(TableField, Value, Poly)| {
+                Some(domains.get(&evaluator.home(*load)?)?.image(std::slice::from_ref(row)))
+            };
+            let is_used = scop.arrays.iter().any(|array| array.storage == Storage::Rows(*field));
+            let Some(mut unproven) = (is_used && is_guarded(*load)).then(|| rows(site)).flatten() else {
+                continue;
+            };
+            let sure =
+                evaluator.row_loads.iter().filter(|(other, load, _)| other == field && !is_guarded(*load));
+            sure.filter_map(rows).for_each(|sure| unproven = unproven.subtract(&sure));
+            if !unproven.is_empty()? {
                 return Err(Obstacle::GuardedLoad.at(*load));
             }
         }
@@ -141,7 +193,17 @@ impl Lifter<'_, '_> {
             .iter()
             .flat_map(|draft| &draft.repeats)
             .flat_map(|count| InvariantId::among(count.variables()));
-        let roots = scop.invariants_in_use().into_iter().chain(in_bounds).chain(in_checks).chain(in_counts);
+        let in_sizes = scop.arrays.iter().flat_map(|array| match &array.storage {
+            Storage::Local(bytes) => InvariantId::among(bytes.variables()).collect(),
+            _ => Vec::new(),
+        });
+        let roots = scop
+            .invariants_in_use()
+            .into_iter()
+            .chain(in_sizes)
+            .chain(in_bounds)
+            .chain(in_checks)
+            .chain(in_counts);
         let mut loads = Vec::new();
         for value in evaluator.invariants.loads_behind(roots) {
             let mut own: Vec<_> = evaluator.sites.iter().filter(|(id, ..)| *id == value).collect();
@@ -160,13 +222,7 @@ impl Lifter<'_, '_> {
             let always_safe = matches!(evaluator.invariants.node(value), Invariant::Load { .. })
                 && evaluator.invariants.operands(value).iter().all(from_argument)
                 && own.iter().any(|(_, load, _)| load.can_speculate());
-            let is_length = matches!(evaluator.invariants.node(value), Invariant::RowLength { .. });
-            let unproven = if is_length {
-                sites.iter().any(|site| site.guarded)
-            } else {
-                sites.iter().all(|site| site.guarded)
-            };
-            if unproven && !always_safe && !sites.is_empty() {
+            if sites.iter().all(|site| site.guarded) && !always_safe && !sites.is_empty() {
                 return Err(Obstacle::GuardedLoad.at(own[0].1));
             }
             loads.push((

@@ -11,13 +11,25 @@ use crate::isl::{self, Set};
 use std::collections::BTreeSet;
 
 /// A constant stride of this many elements is taken for a row even where nothing bounds the columns.
-const SHORTEST_ASSUMED_ROW: i128 = 16;
+pub const SHORTEST_ASSUMED_ROW: i128 = 16;
 
 pub struct Shape {
     /// In elements, outermost first. The last is one.
     pub strides: Vec<Poly>,
     /// For each access.
     pub subscripts: Vec<Vec<Poly>>,
+}
+
+/// The stride of a counter that may run downward.
+pub fn upward(step: &Poly) -> Poly {
+    let (lead, sign) = leading(step);
+    let highest = step.terms().filter(|(vars, _)| vars.len() == lead.len());
+    let is_downward = sign < 0 && highest.into_iter().all(|(_, coefficient)| coefficient < 0);
+    if is_downward {
+        -step.clone()
+    } else {
+        step.clone()
+    }
 }
 
 fn nearest(dividend: i128, divisor: i128) -> i128 {
@@ -32,9 +44,9 @@ pub fn recover(
 ) -> Result<Shape, Rejection> {
     let mut rests: Vec<Poly> = accesses.iter().map(|(_, offset)| offset.clone()).collect();
     let mut shape = Shape { strides: Vec::new(), subscripts: vec![Vec::new(); accesses.len()] };
-    let primitive = |hint: &Poly| hint.exact_div(hint.content() * leading(hint).1.signum());
     let symbolic = hints.iter().filter(|hint| hint.as_constant().is_none() && !hint.varies());
-    let mut candidates: Vec<_> = symbolic.filter_map(primitive).collect();
+    let mut candidates: Vec<_> =
+        symbolic.map(upward).filter_map(|hint| hint.exact_div(hint.content())).collect();
     let factors = rests.iter().flat_map(|rest| rest.varying_part().by_invariant_factor().into_keys());
     let unhinted: Vec<_> =
         factors.filter(|factor| !factor.is_empty()).map(|factor| Poly::monomial(factor, 1)).collect();
@@ -47,7 +59,7 @@ pub fn recover(
             continue;
         }
         let multiples = rests.iter().flat_map(Poly::terms).filter(|(vars, _)| without(vars, &lead).is_some());
-        let stride = candidate * (multiples.fold(0, |common, (_, c)| gcd(common, c)) / unit).max(1);
+        let stride = candidate * (multiples.fold(0, |common, (_, c)| gcd(common, c)) / unit.abs()).max(1);
         for (rest, subscripts) in rests.iter_mut().zip(&mut shape.subscripts) {
             let (quotient, remainder) = divide(rest, &stride);
             subscripts.push(evaluator.name_invariant_parts(&quotient));
@@ -63,6 +75,10 @@ pub fn recover(
     let constants: BTreeSet<_> =
         hints.iter().filter_map(Poly::as_constant).map(i128::abs).filter(|c| *c > 1).collect();
     for stride in constants.into_iter().rev() {
+        // Blocks that do not fill a row evenly are tiles of a loop, and no dimension of the array.
+        if shape.strides.last().is_some_and(|outer| outer.content() % stride != 0) {
+            continue;
+        }
         if let Some(rows) = constant_rows(accesses, &rests, stride)? {
             for ((rest, subscripts), row) in rests.iter_mut().zip(&mut shape.subscripts).zip(rows) {
                 *rest = &*rest - &row * stride;

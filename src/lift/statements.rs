@@ -3,11 +3,12 @@
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Linear};
+use super::locals::check_end_of_life;
 use super::memory::{FlatArray, Memory};
 use super::uses::Source;
 use crate::algebra::Poly;
-use crate::detect::{effect_of, BlockId, Effect, Node, Obstacle, Rejection};
-use crate::llvm::{Opcode, Value};
+use crate::detect::{effect_of, BlockId, Effect, Extent, Node, Obstacle, Rejection};
+use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Array, ArrayId, Body, InvariantId, MemoryKind, OpId, StmtId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -21,9 +22,9 @@ pub struct Draft {
     /// For a `memset` or `memcpy`, the trip count of the loop that it becomes.
     pub repeats: Option<Poly>,
     /// Each PHI that the statement gives an operand, with the edges and values to choose from.
-    pub phi_writes: Vec<(Value, Vec<(BlockId, Value)>)>,
+    pub phi_writes: Vec<(Lane, Vec<(BlockId, Value)>)>,
     pub body: Body,
-    pub values: HashMap<Value, OpId>,
+    pub values: HashMap<Lane, OpId>,
     pub reaches: HashMap<Node, Option<OpId>>,
 }
 
@@ -40,20 +41,22 @@ pub struct Lifter<'a, 'b> {
     /// For a loop in a tangle, the statement after it.
     followers: HashMap<BlockId, StmtId>,
     pub position: HashMap<Value, usize>,
-    pub needed: HashSet<Value>,
+    pub needed: HashSet<Lane>,
     /// Each with the position of the instruction that it belongs to.
     pub arrays: Vec<(Array, usize)>,
     pub flat_arrays: Vec<FlatArray>,
-    pub scalars: HashMap<(Value, MemoryKind), ArrayId>,
+    pub scalars: HashMap<(Lane, MemoryKind), ArrayId>,
     /// The instructions that are used after the region, and the PHIs that merge its results.
     pub outputs: Vec<Value>,
+    /// The outputs that no statement needs to write.
+    pub foreseen: HashMap<Value, InvariantId>,
 }
 
 fn parameters(linear: &Linear) -> Vec<InvariantId> {
     let (base, row) = match &linear.base {
         Some(Base::Pointer(base)) => (Some(*base), None),
         Some(Base::Row(field, row)) => (Some(field.table), Some(row)),
-        None => (None, None),
+        Some(Base::Scratch(_)) | None => (None, None),
     };
     let polys = linear.needs.iter().map(|need| &need.value).chain([&linear.poly]).chain(row);
     polys.flat_map(|poly| InvariantId::among(poly.variables())).chain(base).collect()
@@ -87,6 +90,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
             flat_arrays: Vec::new(),
             scalars: HashMap::new(),
             outputs: Vec::new(),
+            foreseen: HashMap::new(),
         };
         lifter.cut(&lifter.evaluator.region.nodes);
         lifter
@@ -130,12 +134,14 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 Node::Block(block) => {
                     let first = if self.control.is_conditional(node) {
                         self.last()
+                    } else if self.follows_check(block) {
+                        self.drafts.last_mut().expect("the check's statement").until = until;
+                        self.last()
                     } else {
                         self.start(block, until)
                     };
                     for instruction in graph[block].instructions() {
-                        let is_loop = effect_of(instruction)
-                            .is_ok_and(|effect| matches!(effect, Effect::Fill | Effect::Copy));
+                        let is_loop = effect_of(instruction).is_ok_and(Effect::is_loop);
                         let home = if is_loop { self.start(block, None) } else { self.last() };
                         self.home.insert(instruction, home);
                         self.drafts[home.0].instructions.push(instruction);
@@ -147,6 +153,17 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 }
             }
         }
+    }
+
+    /// Whether only a check that is assumed to pass separates the block from the last statement.
+    fn follows_check(&self, block: BlockId) -> bool {
+        let graph = self.evaluator.graph;
+        let &[before] = graph.predecessors(block) else { return false };
+        self.evaluator.region.extent == Extent::Nest
+            && self.extent.get(&before).is_some_and(|extent| extent.1 == self.last())
+            && graph.successors(before).len() == 1
+            && self.control.tangle(Node::Block(before)).is_none()
+            && graph[block].phis().next().is_none()
     }
 
     /// The node of a tangle that the edge leaves, if it does leave one.
@@ -188,17 +205,17 @@ impl<'a, 'b> Lifter<'a, 'b> {
         self.evaluator.incoming(phi, |from| self.control.can_take(from, to))
     }
 
-    fn plan_phi_writes(&mut self, phi: Value) -> Vec<(Value, StmtId)> {
-        let to = phi.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+    fn plan_phi_writes(&mut self, phi: Lane) -> Vec<(Lane, StmtId)> {
+        let to = phi.value.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
         let mut uses = Vec::new();
-        for (from, value) in self.live_incoming(phi) {
+        for (from, value) in self.live_incoming(phi.value) {
             let writer = self.phi_writer(from, to);
             let writes = &mut self.drafts[writer.0].phi_writes;
             match writes.iter_mut().find(|(other, _)| *other == phi) {
                 Some((_, choices)) => choices.push((from, value)),
                 None => writes.push((phi, vec![(from, value)])),
             }
-            uses.push((value, writer));
+            uses.push((phi.of(value), writer));
         }
         uses
     }
@@ -207,45 +224,57 @@ impl<'a, 'b> Lifter<'a, 'b> {
     pub fn find_needed(&mut self, escaping: &[Value]) -> Result<(), Rejection> {
         let (graph, exit) = (self.evaluator.graph, self.evaluator.region.exit);
         let (mut roots, mut uses) = (Vec::new(), Vec::new());
-        for &block in &self.control.blocks {
+        for block in self.control.blocks.clone() {
             for instruction in graph[block].instructions() {
                 match effect_of(instruction)? {
-                    Effect::None => {}
-                    Effect::Lifetime => {
-                        let object = instruction.operands().pop().ok_or(Obstacle::Lifetime)?;
-                        super::memory::local_bytes(self.evaluator, object)?
-                            .ok_or(Obstacle::Lifetime.at(instruction))?;
+                    Effect::None | Effect::Allocate { .. } => {}
+                    Effect::Lifetime | Effect::Release | Effect::RestoreStack => {
+                        self.control
+                            .needs
+                            .push((block, check_end_of_life(self.evaluator, instruction, block)?));
                     }
-                    _ => roots.push(instruction),
+                    Effect::Store => {
+                        let lanes = instruction.operand(0).lanes().filter(|(_, count)| *count <= 2);
+                        let (_, count) = lanes.ok_or(Obstacle::Type.at(instruction))?;
+                        roots.extend((0..count).map(|index| Lane { value: instruction, index }));
+                    }
+                    Effect::SetsErrno | Effect::Fill | Effect::Copy => roots.push(instruction.lane(0)),
                 }
             }
             if self.control.tangle(Node::Block(block)).is_some() && graph.successors(block).len() > 1 {
-                uses.push((graph[block].terminator().operand(0), self.extent[&block].1));
+                uses.push((graph[block].terminator().operand(0).lane(0), self.extent[&block].1));
             }
         }
-        for phi in graph[exit].phis() {
-            self.outputs.push(phi);
-            uses.extend(self.plan_phi_writes(phi));
+        self.outputs = graph[exit].phis().chain(escaping.iter().copied()).collect();
+        for output in self.outputs.clone() {
+            output.ty().ok_or(Obstacle::Type.at(output))?;
+            if let Some(id) = self.foreseen_result(output) {
+                self.foreseen.insert(output, id);
+            } else if self.evaluator.home(output).is_none() {
+                uses.extend(self.plan_phi_writes(output.lane(0)));
+            } else {
+                uses.extend(self.home.get(&output).map(|home| (output.lane(0), *home)));
+            }
         }
-        self.outputs.extend(escaping);
-        uses.extend(escaping.iter().filter_map(|value| Some((*value, *self.home.get(value)?))));
         loop {
-            if let Some(instruction) = roots.pop() {
-                if !self.needed.insert(instruction) {
+            if let Some(lane) = roots.pop() {
+                if !self.needed.insert(lane) {
                     continue;
                 }
-                let home = self.home[&instruction];
-                let operands = match instruction.is_phi() && !self.is_selection(instruction) {
-                    true => self.plan_phi_writes(instruction),
-                    false => {
-                        self.data_operands(instruction)?.into_iter().map(|value| (value, home)).collect()
-                    }
+                let home = self.home[&lane.value];
+                let operands = match lane.value.is_phi() && !self.is_selection(lane.value) {
+                    true => self.plan_phi_writes(lane),
+                    false => self
+                        .data_operands(lane.value)?
+                        .into_iter()
+                        .map(|value| (lane.of(value), home))
+                        .collect(),
                 };
                 uses.extend(operands);
-            } else if let Some((value, user)) = uses.pop() {
-                match self.classify(value, user) {
-                    Source::Intra | Source::Inter(_) => roots.push(value),
-                    Source::Unsupported => return Err(Obstacle::Type.at(value)),
+            } else if let Some((lane, user)) = uses.pop() {
+                match self.classify(lane, user) {
+                    Source::Intra | Source::Inter(_) => roots.push(lane),
+                    Source::Unsupported => return Err(Obstacle::Type.at(lane.value)),
                     _ => {}
                 }
             } else {
@@ -260,11 +289,12 @@ impl<'a, 'b> Lifter<'a, 'b> {
             (Some(Opcode::LLVMPHI), _) => {
                 self.live_incoming(instruction).into_iter().map(|(_, value)| value).collect()
             }
-            (Some(Opcode::LLVMLoad | Opcode::LLVMExtractElement), _) | (_, Effect::Copy) => Vec::new(),
+            (Some(Opcode::LLVMLoad), _) | (_, Effect::Copy) => Vec::new(),
             (_, Effect::Store) => vec![instruction.operand(0)],
             (_, Effect::Fill) => vec![instruction.operand(1)],
+            (_, Effect::Allocate { .. }) => return Err(Obstacle::Allocation.at(instruction)),
             (Some(Opcode::LLVMGetElementPtr), _) => instruction.operands(),
-            _ => instruction.operation().ok_or_else(|| unsupported(instruction))?.1,
+            _ => instruction.lanewise_operation().ok_or_else(|| unsupported(instruction))?.1,
         })
     }
 }

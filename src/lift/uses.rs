@@ -3,7 +3,7 @@
 use super::linear::{Base, Linear};
 use super::statements::Lifter;
 use crate::detect::BlockId;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Invariant, InvariantId, StmtId, Ty};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,11 +55,16 @@ impl Source {
 impl Lifter<'_, '_> {
     /// A PHI uses its operand in the incoming block. The answer depends on the user's loop, since a
     /// counter is a polynomial after its loop only if the trip count is one.
-    pub fn classify(&mut self, value: Value, user: StmtId) -> Source {
+    pub fn classify(&mut self, lane: Lane, user: StmtId) -> Source {
+        let value = lane.value;
         if value.as_block().is_some() {
             return Source::Block;
         }
-        let Some(ty) = value.ty() else { return Source::Unsupported };
+        let within = |home: StmtId| if home == user { Source::Intra } else { Source::Inter(home) };
+        let Some(ty) = value.ty() else {
+            let is_known = lane.ty().is_some() && !self.evaluator.is_from_outside(value);
+            return if is_known { within(self.home[&value]) } else { Source::Unsupported };
+        };
         let is_countable = matches!(ty, Ty::Int(..=64) | Ty::Pointer);
         let is_load = value.opcode() == Some(Opcode::LLVMLoad);
         let from_outside = self.evaluator.is_from_outside(value);
@@ -75,14 +80,11 @@ impl Lifter<'_, '_> {
         if let Some(linear) = self.as_counter(value, self.drafts[user.0].block) {
             return Source::Counted(linear);
         }
-        match self.home[&value] {
-            home if home == user => Source::Intra,
-            home => Source::Inter(home),
-        }
+        within(self.home[&value])
     }
 
     /// Whether these invariants need no load but those that bounds and addresses need anyway.
-    fn is_available(&self, ids: impl IntoIterator<Item = InvariantId>) -> bool {
+    pub fn is_available(&self, ids: impl IntoIterator<Item = InvariantId>) -> bool {
         let invariants = &self.evaluator.invariants;
         let is_plain = |id: &InvariantId| matches!(invariants.node(*id), Invariant::Load { .. });
         invariants.loads_behind(ids).iter().all(|id| is_plain(id) && self.hoisted.contains(id))
@@ -91,7 +93,7 @@ impl Lifter<'_, '_> {
     fn as_counter(&mut self, value: Value, user: BlockId) -> Option<Linear> {
         let linear = self.evaluator.value(value, Some(user)).ok()?;
         let base = match linear.base {
-            Some(Base::Row(..)) => return None,
+            Some(Base::Row(..) | Base::Scratch(_)) => return None,
             Some(Base::Pointer(base)) => Some(base),
             None => None,
         };

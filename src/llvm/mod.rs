@@ -7,6 +7,7 @@ mod analyses;
 mod bridge;
 mod builder;
 mod function;
+mod lanes;
 mod operation;
 mod value;
 mod version;
@@ -14,6 +15,7 @@ mod version;
 pub use analyses::{Analyses, RemarkKind, VectorUnit};
 pub use builder::{Builder, Shape};
 pub use function::{Function, Module};
+pub use lanes::Lane;
 pub use value::{Block, Opcode, Use, Value};
 pub use version::{inkwell, sys};
 

@@ -1,9 +1,9 @@
 //! The correspondence between LLVM's instructions and the model's operations.
 
-use super::bridge::{polytile_is_no_builtin, polytile_writes_memory};
+use super::bridge::polytile_writes_memory;
 use super::sys::core::*;
 use super::{Opcode, Value};
-use crate::model::{Binary, Cast, FastMath, Operation, Predicate};
+use crate::model::{Binary, Cast, FastMath, Operation, Predicate, Ty};
 
 const BINARY: [(Opcode, Binary); 18] = [
     (Opcode::LLVMAdd, Binary::Add),
@@ -62,9 +62,18 @@ pub(super) fn cast_opcode(cast: Cast) -> Opcode {
 
 // SAFETY, for the whole block: the value is alive, and each call follows a test of its kind.
 impl Value {
-    /// What this instruction computes and from what, if the model has an operation for it.
+    /// What this scalar instruction computes and from what, if the model has an operation for it.
     pub fn operation(self) -> Option<(Operation, Vec<Value>)> {
-        let (opcode, mut operands) = (self.block().and(self.ty()).and(self.opcode())?, self.operands());
+        self.ty().and_then(|_| self.lanewise_operation())
+    }
+
+    /// The same for each lane of a small vector. A larger one is the programmer's own vector code.
+    pub fn lanewise_operation(self) -> Option<(Operation, Vec<Value>)> {
+        let (opcode, (ty, lanes)) = (self.block().and(self.opcode())?, self.lanes()?);
+        if lanes > 1 && ty.bytes() * lanes as i128 > 8 && opcode != Opcode::LLVMSelect {
+            return None;
+        }
+        let mut operands = self.operands();
         let operation = match opcode {
             Opcode::LLVMFNeg => Operation::Negate,
             Opcode::LLVMSelect => Operation::Select,
@@ -82,15 +91,23 @@ impl Value {
         match &operation {
             Operation::Intrinsic(name) if WITH_POISON_FLAG.contains(name) => operands.truncate(1),
             Operation::Library(name, _) => {
-                let is_math =
-                    self.ty()?.is_float() && operands.iter().all(|operand| operand.ty() == self.ty());
-                if !is_math || (!name.starts_with("llvm.") && unsafe { polytile_is_no_builtin(self.0) }) {
+                // A program's own function of the same name is unlikely to have the same signature.
+                let argument = operands.first()?.ty().filter(|argument| argument.is_float())?;
+                let rounds = name.contains("lrint") || name.contains("lround");
+                let is_math = lanes == 1
+                    && if rounds { matches!(ty, Ty::Int(32 | 64)) } else { ty == argument }
+                    && (name.starts_with("llvm.")
+                        || operands.iter().all(|other| other.ty() == Some(argument)));
+                if !is_math || (!name.starts_with("llvm.") && self.is_no_builtin()) {
                     return None;
                 }
             }
             _ => {}
         }
-        operands.iter().all(|operand| operand.ty().is_some()).then_some((operation, operands))
+        let fits = |operand: &Value| {
+            operand.lanes().is_some_and(|(_, own)| own == lanes || own == 1 && operation == Operation::Select)
+        };
+        operands.iter().all(fits).then_some((operation, operands))
     }
 
     pub fn fast_math(self) -> FastMath {

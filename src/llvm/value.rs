@@ -25,7 +25,7 @@ pub struct Block(pub(super) LLVMBasicBlockRef);
 #[repr(transparent)]
 pub struct Use(LLVMUseRef);
 
-unsafe fn model_type(ty: LLVMTypeRef) -> Option<Ty> {
+pub(super) unsafe fn model_type(ty: LLVMTypeRef) -> Option<Ty> {
     use LLVMTypeKind::*;
     Some(match LLVMGetTypeKind(ty) {
         LLVMIntegerTypeKind if LLVMGetIntTypeWidth(ty) <= 128 => Ty::Int(LLVMGetIntTypeWidth(ty)),
@@ -45,7 +45,7 @@ impl Value {
         (!raw.is_null()).then_some(Self(raw))
     }
 
-    fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+    pub(super) fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
         unsafe { !test(self.0).is_null() }
     }
 
@@ -92,6 +92,15 @@ impl Value {
         self.is(LLVMIsAPHINode)
     }
 
+    fn is_call(self) -> bool {
+        self.is(LLVMIsACallInst) || self.is(LLVMIsAInvokeInst)
+    }
+
+    /// Whether a call must be made as written, whatever its callee is called.
+    pub fn is_no_builtin(self) -> bool {
+        self.is_call() && unsafe { polytile_is_no_builtin(self.0) }
+    }
+
     pub fn is_constant(self) -> bool {
         self.is(LLVMIsAConstant)
     }
@@ -108,7 +117,7 @@ impl Value {
     /// For a call, the arguments.
     pub fn operands(self) -> Vec<Value> {
         unsafe {
-            let count = match (self.is(LLVMIsACallInst), self.is(LLVMIsAUser)) {
+            let count = match (self.is_call(), self.is(LLVMIsAUser)) {
                 (true, _) => LLVMGetNumArgOperands(self.0),
                 (_, true) => LLVMGetNumOperands(self.0) as u32,
                 _ => 0,
@@ -169,7 +178,7 @@ impl Value {
 
     /// The function that a direct call calls.
     pub fn callee(self) -> Option<Function> {
-        let target = Value(self.is(LLVMIsACallInst).then(|| unsafe { LLVMGetCalledValue(self.0) })?);
+        let target = Value(self.is_call().then(|| unsafe { LLVMGetCalledValue(self.0) })?);
         target.is(LLVMIsAFunction).then_some(Function(target.0))
     }
 
@@ -234,10 +243,11 @@ impl Value {
         SourceLine { line: found[0], column: found[1] }
     }
 
-    /// The size of an alloca whose size is constant.
-    pub fn allocated_bytes(self, module: Module) -> Option<i128> {
-        let count = self.is(LLVMIsAAllocaInst).then(|| self.operand(0).as_integer())??;
-        Some(count * i128::from(unsafe { LLVMABISizeOfType(module.layout(), LLVMGetAllocatedType(self.0)) }))
+    /// The size of one of the elements that an alloca reserves.
+    pub fn allocated_element_bytes(self, module: Module) -> Option<i128> {
+        let ty = self.is(LLVMIsAAllocaInst).then(|| unsafe { LLVMGetAllocatedType(self.0) })?;
+        let is_fixed = unsafe { LLVMGetTypeKind(ty) } != LLVMTypeKind::LLVMScalableVectorTypeKind;
+        is_fixed.then(|| unsafe { LLVMABISizeOfType(module.layout(), ty) }.into())
     }
 
     /// A `getelementptr` as a constant number of bytes, and its other indices with their scales.

@@ -145,7 +145,7 @@ pub enum Operation {
     Library(String, Errno),
 }
 
-const LANEWISE_INTRINSICS: [&str; 34] = [
+const LANEWISE_INTRINSICS: [&str; 36] = [
     "fmuladd",
     "fma",
     "fabs",
@@ -160,6 +160,8 @@ const LANEWISE_INTRINSICS: [&str; 34] = [
     "roundeven",
     "minnum",
     "maxnum",
+    "minimumnum",
+    "maximumnum",
     "minimum",
     "maximum",
     "smin",
@@ -182,16 +184,17 @@ const LANEWISE_INTRINSICS: [&str; 34] = [
     "fptoui.sat",
 ];
 
-const MATH_FUNCTIONS: [(&[&str], Errno); 3] = [
-    (&["sqrt", "sin", "cos", "tan", "asin", "acos", "acosh", "fmod"], Errno::Domain),
+const MATH_FUNCTIONS: [(&[&str], Errno); 4] = [
+    (&["sqrt", "sin", "cos", "tan", "asin", "acos", "acosh", "fmod", "remainder"], Errno::Domain),
+    (&["lrint", "llrint", "lround", "llround"], Errno::Domain),
     (
         &[
             "exp", "exp2", "exp10", "expm1", "sinh", "cosh", "hypot", "atan2", "erfc", "tanh", "atan",
-            "asinh", "erf", "cbrt",
+            "asinh", "erf", "cbrt", "fdim", "powi",
         ],
         Errno::Range,
     ),
-    (&["log", "log2", "log10", "log1p", "pow"], Errno::Either),
+    (&["log", "log2", "log10", "log1p", "pow", "atanh", "tgamma"], Errno::Either),
 ];
 
 impl Operation {

@@ -1,0 +1,70 @@
+//! Memory that lives only inside the region. New code has a block of its own for each.
+
+use super::evaluate::{bits, Evaluator};
+use super::linear::{or_opaque, Base, Evaluated, Linear, Needs};
+use super::memory::pointers;
+use crate::detect::{effect_of, requested_bytes, BlockId, Effect, Obstacle, Rejection};
+use crate::llvm::{Opcode, Use, Value};
+
+/// The size of an allocation, or the length of a `memset` or `memcpy`.
+pub fn length_in_bytes(evaluator: &mut Evaluator, instruction: Value) -> Evaluated<Linear> {
+    let is_array = instruction.opcode() == Some(Opcode::LLVMAlloca);
+    let unit = if is_array { or_opaque(instruction.allocated_element_bytes(evaluator.module()))? } else { 1 };
+    requested_bytes(instruction).into_iter().try_fold(Linear::constant(unit), |product, factor| {
+        product.times(&evaluator.value(factor, evaluator.home(instruction))?.exactly_unsigned(bits(factor)?))
+    })
+}
+
+/// New code leaves out what ends a life, which is right only if it leaves out the start too.
+pub fn check_end_of_life(evaluator: &mut Evaluator, end: Value, block: BlockId) -> Result<Needs, Rejection> {
+    let mut needs = Needs::new();
+    let (is_local, obstacle) = match effect_of(end)? {
+        Effect::Lifetime => {
+            let object = end.operands().pop().ok_or(Obstacle::Lifetime)?;
+            (local_bytes(evaluator, object)?.is_some(), Obstacle::Lifetime)
+        }
+        Effect::RestoreStack => {
+            (evaluator.home(end.operand(0)).is_some_and(|_| !end.operand(0).is_phi()), Obstacle::Lifetime)
+        }
+        _ => {
+            let freed = evaluator.value(end.operand(0), Some(block)).unwrap_or_default();
+            needs = freed.needs;
+            (matches!(freed.base, Some(Base::Scratch(_))), Obstacle::Allocation)
+        }
+    };
+    is_local.then_some(needs).ok_or(obstacle.at(end))
+}
+
+/// The size of `object` if it is a variable that the region declares. Since generated code never
+/// starts its life, it gets a copy; so nothing but plain accesses may see its address.
+pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>, Rejection> {
+    let is_marker = |user: Value| effect_of(user).is_ok_and(|effect| effect == Effect::Lifetime);
+    let is_marked_inside = |edge: Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
+    if object.opcode() != Some(Opcode::LLVMAlloca) || !object.uses().any(is_marked_inside) {
+        return Ok(None);
+    }
+    let starts_outside = |user: Value| {
+        evaluator.home(user).is_none()
+            && user.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.start"))
+    };
+    let (mut pending, mut seen) = (vec![object], vec![object]);
+    while let Some(pointer) = pending.pop() {
+        for user in pointer.uses().map(|edge| edge.user()) {
+            let inside = evaluator.home(user).is_some();
+            let is_accessed = pointers(user).iter().any(|(accessed, _)| *accessed == pointer)
+                && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer);
+            let is_derived = match user.byte_offsets(evaluator.module()) {
+                Some((_, scaled)) => inside || scaled.is_empty(),
+                None => false,
+            };
+            if is_derived && !seen.contains(&user) {
+                seen.push(user);
+                pending.push(user);
+            } else if !is_derived && !(inside && is_accessed) && (!is_marker(user) || starts_outside(user)) {
+                return Err(Obstacle::Lifetime.at(user));
+            }
+        }
+    }
+    let bytes = object.allocated_element_bytes(evaluator.module()).zip(object.operand(0).as_integer());
+    bytes.map(|(element, count)| Some(element * count)).ok_or(Obstacle::Lifetime.into())
+}
