@@ -289,7 +289,7 @@ impl<'a> Unroller<'a> {
         }
         if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
             let guard =
-                self.guard(if entry.valid == held.used { &Cond::TRUE } else { &entry.valid }, own_guard);
+                if entry.valid == held.used { own_guard } else { self.guard(&entry.valid, own_guard) };
             let value = guard.map_or(entry.value, |guard| {
                 let old = self.steps.push(Step::Get(held.register));
                 self.steps.apply(Operation::Select, entry.ty, vec![guard, entry.value, old])

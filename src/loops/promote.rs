@@ -96,11 +96,12 @@ impl Lowering<'_> {
             {
                 continue;
             }
-            let (own, others): (Vec<_>, Vec<_>) = touches.iter().partition(|(_, touch)| is_same(touch));
-            let is_sure = |(member, touch): &&(&Member, Touch)| !touch.guarded && member.is_exact;
+            let (own, others): (Vec<_>, Vec<_>) =
+                touches.iter().copied().partition(|(_, touch)| is_same(touch));
+            let is_sure = |(member, touch): &(&Member, Touch)| !touch.guarded && member.is_exact;
             let writes = own.iter().any(|(_, touch)| touch.writes);
             // The program's memory is read ahead only where the loop is sure to touch it.
-            let is_covered = |(member, _): &&(&Member, Touch)| {
+            let is_covered = |(member, _): &(&Member, Touch)| {
                 own.iter().any(|sure| is_sure(sure) && (!at_edge || sure.0.mask == member.mask))
             };
             let mut is_safe = own.iter().all(is_covered) || matches!(array.storage, Storage::Scalar { .. });
@@ -125,7 +126,7 @@ impl Lowering<'_> {
             let lanes_differ = lanes == 1
                 || places[0].subscripts.iter().any(|s| s.slope(&LANE).is_some_and(|slope| !slope.is_zero()));
             // Registers are found by place, so under masks no other access may name one of these.
-            let is_named = |(_, other): &&(&Member, Touch)| {
+            let is_named = |(_, other): &(&Member, Touch)| {
                 copies.iter().any(|copy| places.contains(&other.place.map(|poly| copy.of(poly))))
             };
             is_safe &= !(at_edge && others.iter().any(is_named));
