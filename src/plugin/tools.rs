@@ -27,7 +27,7 @@ fn import(unit: &Unit, region: &Region, scop: &Scop) -> Option<Imported> {
         Ok(_) => {}
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             let text = format!("left alone: there is no JScop file '{}'", path.display());
-            unit.analyses.remark(region.anchor(unit.graph()), RemarkKind::Missed, &text);
+            unit.remark(region, RemarkKind::Missed, &text);
             return None;
         }
         Err(error) => fail(unit, &path, error),
