@@ -35,12 +35,12 @@ pub struct Unit<'a> {
     pub cache: &'a Cache,
 }
 
-/// Functions whose loops mean more than the model says, or whose authors want them small.
-const LEFT_ALONE: [&str; 12] = [
+/// Functions whose authors want them small or as written. Only the optimizer heeds these.
+const NOT_FOR_SPEED: [&str; 3] = ["optnone", "optsize", "minsize"];
+
+/// Functions whose loops mean more than the model says.
+const LEFT_ALONE: [&str; 9] = [
     GENERATED,
-    "optnone",
-    "optsize",
-    "minsize",
     "strictfp",
     "presplitcoroutine",
     "naked",
@@ -57,7 +57,6 @@ impl Unit<'_> {
         let (function, mut options) = (self.function, self.session.options.clone());
         if LEFT_ALONE.iter().any(|name| function.has_attribute(name))
             || function.module().pointer_bytes() != 8
-            || !self.analyses.has_loops(function)
         {
             return None;
         }
@@ -206,6 +205,11 @@ impl Unit<'_> {
     }
 
     fn decide(&self) -> Vec<(Function, Definition)> {
+        if NOT_FOR_SPEED.iter().any(|name| self.function.has_attribute(name))
+            || !self.analyses.has_loops(self.function)
+        {
+            return Vec::new();
+        }
         let Some(options) = self.options() else { return Vec::new() };
         if options.export_jscop {
             tools::export_jscop(self);
