@@ -98,10 +98,11 @@ impl Version<'_> {
     }
 
     /// Each of `points`, followed by the last write of `array[wanted]` before `limit`: its statement,
-    /// operation, lane and counters.
+    /// the operation whose value it stores, its lane and its counters. Two stores of one value are
+    /// thus the same source.
     fn last_writers(&self, points: &Set, array: ArrayId, wanted: &[Poly], limit: Option<&[Poly]>) -> Set {
         let shift = points.dims();
-        let scheduled = self.times.first().map_or(0, Vec::len);
+        let scheduled = self.times.first().map_or(0, Vec::len) + 2;
         let deepest = self.scop.statements.iter().map(|statement| statement.depth()).max().unwrap_or(0);
         let mut candidates = points.resize(shift + scheduled + 3 + deepest).such_that(&Cond::FALSE);
         let happens = |(id, touch): &(StmtId, Touch)| {
@@ -116,7 +117,10 @@ impl Version<'_> {
                 .such_that(&all_equal(wanted, &element(write, &lane, shift)))
                 .such_that(&limit.map_or(Cond::TRUE, |limit| lexicographically_less(&time, limit, false)));
             let counter = |level| if level < depth { Poly::iter(shift + level) } else { Poly::default() };
-            let identity = [lane.shift_iterators(shift)].into_iter().chain((0..deepest).map(counter));
+            let value = [id.0, self.scop[id].body[write.op].operands[0].0]
+                .map(|number| Poly::constant(number as i128));
+            let identity =
+                value.into_iter().chain([lane.shift_iterators(shift)]).chain((0..deepest).map(counter));
             let columns: Vec<_> = time.into_iter().chain(identity).collect();
             candidates = candidates.union(&pairs.graph(&columns).project_out(shift, depth + 1));
         }
