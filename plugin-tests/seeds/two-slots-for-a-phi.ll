@@ -17,7 +17,7 @@
 ; RUN:   --implicit-check-not '{{s2a|phiops}}{{[0-9]+}} = alloca'
 ; IR:     define i64 @orbit(
 ; IR:     call {{.*}} @orbit.polytile({{.*}}i64 %seed
-; IR:     [[MERGED:%[^ ]+]] = phi i64 {{.*}}[ %following, %keep ]
+; IR:     [[MERGED:%[^ ]+]] = phi i64 {{.*}}[ %following, %polytile.original.done ]
 ; IR:     ret i64 [[MERGED]]
 ; IR:     define internal {{.*}} @orbit.polytile(
 ; IR-DAG: %current.phiops = alloca i64

@@ -19,7 +19,7 @@
 ; IR-NEXT:   %total = add i32 %running, %item
 ; IR-NEXT:   %to = getelementptr i32, ptr %out, i64 %i
 ; IR-NEXT:   store i32 %total, ptr %to
-; IR:      phi i32 {{.*}}[ %total, %prefix ]
+; IR:      phi i32 {{.*}}[ %total, %polytile.original.done ]
 ; IR:      call {{.*}} @digest.polytile{{.+}}(
 ; IR-COUNT-2: define internal {{.*}} @digest.polytile
 ;
