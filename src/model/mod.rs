@@ -194,6 +194,13 @@ impl Scop {
         self.touches(array).any(|(_, touch)| touch.writes)
     }
 
+    /// The model takes every pointer in memory for eight bytes.
+    pub fn has_pointers_in_arrays(&self) -> bool {
+        let mut touches = self.statements.iter().flat_map(|statement| statement.body.touches());
+        touches.any(|touch| touch.ty == Ty::Pointer && !touch.place.subscripts.is_empty())
+            || self.arrays.iter().any(|array| matches!(array.storage, Storage::Rows(_)))
+    }
+
     /// The invariants that bodies, arrays and assumptions mention. Domains may mention more.
     pub fn invariants_in_use(&self) -> Vec<InvariantId> {
         let ops = || self.statements.iter().flat_map(|statement| &statement.body.ops);

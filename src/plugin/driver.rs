@@ -56,7 +56,7 @@ impl Unit<'_> {
     fn options(&self) -> Option<Options> {
         let (function, mut options) = (self.function, self.session.options.clone());
         if LEFT_ALONE.iter().any(|name| function.has_attribute(name))
-            || function.module().pointer_bytes() != 8
+            || ![4, 8].contains(&function.module().pointer_bytes())
         {
             return None;
         }
@@ -65,8 +65,15 @@ impl Unit<'_> {
         options.parallel |= says("parallel");
         options.no_heap |=
             ["no-builtins", "no-builtin-malloc"].iter().any(|name| function.has_attribute(name));
+        // Calls of `malloc` pass a 64-bit size.
+        options.no_heap |= self.has_narrow_pointers();
         (!says("off") && (says("on") || says("parallel") || options.selects(&function.name())))
             .then_some(options)
+    }
+
+    /// Such targets are not optimized for, but their SCoPs can be regenerated.
+    fn has_narrow_pointers(&self) -> bool {
+        self.function.module().pointer_bytes() != 8
     }
 
     fn target(&self) -> Target {
@@ -162,6 +169,10 @@ impl Unit<'_> {
                 Some(model.scop().clone())
             };
             let Some(scop) = scop else { continue };
+            if self.has_narrow_pointers() && scop.has_pointers_in_arrays() {
+                self.remark(region, RemarkKind::Missed, "not optimized: it has an array of 32-bit pointers");
+                continue;
+            }
             match optimize::regenerate(&scop, options) {
                 Ok(generated) => {
                     self.remark(
@@ -207,6 +218,7 @@ impl Unit<'_> {
     fn decide(&self) -> Vec<(Function, Definition)> {
         if NOT_FOR_SPEED.iter().any(|name| self.function.has_attribute(name))
             || !self.analyses.has_loops(self.function)
+            || self.has_narrow_pointers()
         {
             return Vec::new();
         }
