@@ -1,5 +1,6 @@
 //! The middle of the pipeline, from a model to a program and its check. It never sees LLVM.
 
+use crate::algebra::Cond;
 use crate::check::{self, Step};
 use crate::loops::{self, Program};
 use crate::model::{dependences, Scop};
@@ -30,6 +31,7 @@ pub enum Decline {
 pub struct Generated {
     pub program: Program,
     pub check: Vec<Step>,
+    pub worth_threads: Cond,
 }
 
 fn phase<T>(scop: &Scop, name: &str, work: impl FnOnce() -> T) -> T {
@@ -60,9 +62,9 @@ pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, C
     let choice = phase(lifted, "scheduling", || schedule::choose(&scop, &dependences, target, options))?;
     let choice = choice.ok_or(Decline::Unprofitable("no other order is predicted to be faster"))?;
     log::debug!(
-        "predicted gain {:.1} if {:?}\n{}",
+        "predicted gain {:.1} if {}\n{}",
         choice.gain,
-        choice.worthwhile,
+        choice.worthwhile.render(&|var| crate::algebra::Poly::var(var.clone()).to_string()),
         loops::print::plan(&scop, &choice.plan)
     );
     match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {
@@ -80,14 +82,14 @@ pub fn generate(
 ) -> Result<Generated, Decline> {
     let program = phase(scop, "lowering", || loops::lower(scop, &choice.plan, target))?;
     let check = phase(scop, "building the check", || check::build(scop, Some(&choice.worthwhile)))?;
-    within_memory(Generated { program, check }, options)
+    within_memory(Generated { program, check, worth_threads: choice.worth_threads.clone() }, options)
 }
 
 /// In the model's own order.
 pub fn regenerate(scop: &Scop, options: &Options) -> Result<Generated, Decline> {
     let program = phase(scop, "lowering", || loops::in_model_order(scop))?;
     let check = phase(scop, "building the check", || check::build(scop, None))?;
-    within_memory(Generated { program, check }, options)
+    within_memory(Generated { program, check, worth_threads: Cond::FALSE }, options)
 }
 
 fn within_memory(generated: Generated, options: &Options) -> Result<Generated, Decline> {

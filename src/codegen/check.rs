@@ -9,7 +9,7 @@ use crate::model::{Binary, Invariant, InvariantId, TableField};
 
 /// Zeroed memory that a load reads instead when its guard is false.
 pub fn nowhere(builder: &Builder) -> Value {
-    builder.shared_zeros("polytile.nowhere", 16)
+    builder.shared_zeros("polytile.nowhere", 64)
 }
 
 impl Values<'_> {

@@ -14,6 +14,7 @@ mod values;
 
 pub use host::{insert_calls, Version};
 
+use crate::algebra::Cond;
 use crate::check::{Reason, Step};
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::{Program, Register};
@@ -29,6 +30,8 @@ pub struct Definition {
     pub invariants: Invariants,
     pub check: Vec<Step>,
     pub program: Program,
+    /// The sizes at which parallel loops get more than one thread.
+    pub worth_threads: Cond,
     /// The nest's name in the report at exit, if there is to be one.
     pub report: Option<String>,
 }
@@ -37,6 +40,7 @@ impl Definition {
     /// The invariants that the new code needs, operands first.
     fn invariants_in_use(&self) -> BTreeSet<InvariantId> {
         let mut variables = self.program.variables();
+        variables.extend(self.worth_threads.variables());
         variables.extend(self.check.iter().flat_map(Step::variables));
         self.invariants.closure(InvariantId::among(variables))
     }

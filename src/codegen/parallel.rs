@@ -39,6 +39,11 @@ impl Generator<'_> {
         }
         let threads =
             self.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[]));
+        let threads = builder.select(
+            self.values.cond(&self.definition.worth_threads),
+            threads,
+            builder.integer(1, Ty::Int(32)),
+        );
         self.values.bind(&THREADS, builder.cast(Cast::SExt, threads, Ty::INDEX));
         let bytes = &private.heap_bytes * Poly::var(THREADS);
         self.team = Some(Team { private, threads, scratch: builder.zero(Ty::Pointer), workers: Vec::new() });

@@ -103,6 +103,7 @@ impl Unit<'_> {
             invariants: scop.invariants.clone(),
             check: generated.check,
             program: generated.program,
+            worth_threads: generated.worth_threads,
             report,
         };
         Version { region, lifted, definition }

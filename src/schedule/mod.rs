@@ -1,16 +1,111 @@
-use crate::{algebra::Cond, isl, model::*, options::Options, plan::Node, target::Target};
+//! Chooses a plan: tries a few transformations at each level of a nest, and keeps the cheapest.
+//!
+//! `search` lists the transformations, each in a file of its own. They ask `group` and `rows` what
+//! the dependences allow, and `cost` what a plan would take. None knows any particular computation.
+
+mod cost;
+mod distribute;
+mod group;
+mod lanes;
+mod pack;
+mod parallel;
+mod rows;
+mod search;
+mod sizes;
+mod threshold;
+mod time_tiles;
+
+use crate::algebra::{Cond, Poly, Var};
+use crate::isl;
+use crate::model::{Dependence, Scop, Statement};
+use crate::options::Options;
+use crate::plan::{Kind, Node};
+use crate::target::Target;
+
 pub struct Choice {
     pub plan: Node,
+    /// How many times faster it is predicted to be, at the assumed sizes.
     pub gain: f64,
+    /// The sizes at which it is predicted to be faster at all.
     pub worthwhile: Cond,
+    /// The sizes at which its parallel loops are worth threads.
+    pub worth_threads: Cond,
 }
-pub fn screen(_: &Scop) -> Result<(), &'static str> {
-    Ok(())
+
+/// The least predicted gain that is taken for real. Predictions are often a fifth off.
+const LEAST_GAIN: f64 = 1.35;
+
+/// Turns down, without isl, a nest that only streams through its arrays.
+pub fn screen(scop: &Scop) -> Result<(), &'static str> {
+    let has_scope = |statement: &Statement| {
+        let (inner, touches) = (Var::Iter(statement.depth() - 1), Vec::from_iter(statement.body.touches()));
+        touches.iter().any(|touch| {
+            let subscripts = &touch.place.subscripts;
+            let is_reused =
+                (0..statement.depth()).any(|depth| !subscripts.iter().any(|s| s.contains(&Var::Iter(depth))));
+            let stride = scop[touch.place.array].offset(subscripts).slope(&inner);
+            let has_neighbour = touches
+                .iter()
+                .any(|other| other.place.array == touch.place.array && other.place != touch.place);
+            is_reused && (touch.writes || !subscripts.is_empty())
+                || has_neighbour
+                || !subscripts.is_empty() && stride != Some(Poly::constant(touch.ty.bytes()))
+        })
+    };
+    let mut nested = scop.statements.iter().filter(|statement| statement.depth() > 1);
+    nested.any(has_scope).then_some(()).ok_or("it already streams through its arrays in order")
 }
-pub fn choose(scop: &Scop, _: &[Dependence], _: Target, options: &Options) -> isl::Result<Option<Choice>> {
-    Ok(options.force.then(|| Choice {
-        plan: Node::original(scop, &scop.ids().collect::<Vec<_>>(), 0),
-        gain: 1.0,
-        worthwhile: Cond::TRUE,
-    }))
+
+/// `None` if the original order is good enough.
+pub fn choose(
+    scop: &Scop,
+    dependences: &[Dependence],
+    target: Target,
+    options: &Options,
+) -> isl::Result<Option<Choice>> {
+    let members: Vec<_> = scop.ids().collect();
+    let original = Node::original(scop, &members, 0);
+    if members.is_empty() || scop.statements.iter().any(|statement| statement.depth() > cost::MAX_ITERATORS) {
+        return Ok(options.force.then_some(Choice {
+            plan: original,
+            gain: 1.0,
+            worthwhile: Cond::TRUE,
+            worth_threads: Cond::TRUE,
+        }));
+    }
+    let sizes = sizes::Sizes::new(scop, options.force)?;
+    let profiles: Vec<_> =
+        scop.statements.iter().map(|statement| cost::Profile::new(scop, statement, target)).collect();
+    let machine = cost::Machine { scop, profiles: &profiles, target, may_allocate: !options.no_heap };
+    let model = cost::Model::new(machine, &sizes, &sizes.assumed());
+    let root = group::Group::whole(scop, dependences, model.spans());
+    let mut plan =
+        search::Search::new(&model, options.parallel).best(&root)?.map_or(original.clone(), |best| best.node);
+    parallel::keep_best_loops(&mut plan, &model, options.force);
+    let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
+    let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
+    let (mut worthwhile, mut worth_threads) = (Cond::TRUE, Cond::TRUE);
+    if !options.force {
+        worth_threads = if has_threads { judge.worth_threads() } else { Cond::FALSE };
+        worthwhile = match gain >= LEAST_GAIN {
+            true => judge.worthwhile(),
+            false if has_threads && gain >= 0.9 => worth_threads.clone(),
+            false => return Ok(None),
+        };
+    }
+    if let Some(size) = options.tile_size {
+        resize_tiles(&mut plan, size as usize);
+    }
+    Ok(Some(Choice { plan, gain, worthwhile, worth_threads }))
+}
+
+fn resize_tiles(node: &mut Node, size: usize) {
+    match node {
+        Node::Loop(own) if matches!(own.kind, Kind::Tile(_)) => own.kind = Kind::Tile(size),
+        Node::Split(split) if split.threshold.constant_part() > 1 => {
+            split.threshold = split.threshold.without_constant() + size as i128
+        }
+        _ => {}
+    }
+    node.children_mut().into_iter().for_each(|child| resize_tiles(child, size));
 }

@@ -1,0 +1,280 @@
+//! The cycles that an innermost loop takes when its data is in the first-level cache: the most of
+//! what its arithmetic, its loads, its stores and its longest recurrence need.
+
+use super::profile::{Profile, Stream};
+use super::span::Span;
+use crate::target::Target;
+
+/// Operations that the front end issues in a cycle, and that the core looks ahead.
+const ISSUE_WIDTH: f64 = 5.5;
+const WINDOW: f64 = 200.0;
+/// From a store to the load that depends on it.
+const FORWARDING: f64 = 7.0;
+/// To find a loop's bounds and leave it again: a plain one, and one with lanes.
+const ENTRY: f64 = 6.0;
+const ENTRY_WITH_LANES: f64 = 25.0;
+/// For one row of one vector in an iteration that cannot be unrolled.
+const RAGGED: f64 = 4.0;
+
+#[derive(Default)]
+struct Demand {
+    arithmetic: f64,
+    loads: f64,
+    stores: f64,
+    shuffles: f64,
+    operations: f64,
+    latency: f64,
+    registers: f64,
+}
+
+impl Demand {
+    fn cycles(&self) -> f64 {
+        (self.arithmetic + 0.5 * self.shuffles)
+            .max(self.shuffles)
+            .max(self.loads + 0.3 * self.stores)
+            .max(self.stores)
+            .max(self.operations / ISSUE_WIDTH)
+    }
+}
+
+/// A statement in an innermost loop, or by itself.
+pub struct Member<'a> {
+    pub profile: &'a Profile,
+    /// Inside the loop.
+    pub span: Span,
+    /// The loop's iterator, unless it is a vector loop or there is none.
+    pub iterator: Option<usize>,
+    /// The iterators of all loops across which registers are kept.
+    pub moving: u32,
+}
+
+/// The cycles of all iterations. The loop is entered `entries` times, and registers are filled `fills` times.
+pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, target: Target) -> f64 {
+    let (mut each, mut once) = (Demand::default(), Demand::default());
+    members.iter().for_each(|member| member.add(unroll, &mut each, &mut once, target));
+    let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
+    let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
+    each.loads += spills;
+    each.stores += 0.7 * spills;
+    each.operations += 2.0 * spills + 2.0;
+    // The recurrences of successive short loops overlap.
+    let overlap = (iterations / entries * each.operations / WINDOW).min(1.0);
+    let has_lanes = members.iter().any(|member| member.span.jam.is_some() || member.span.vector.is_some());
+    let entry = if has_lanes { ENTRY_WITH_LANES } else { ENTRY };
+    // A loop seldom runs at its limit when it is near two of them at once.
+    let (busy, waiting) = (each.cycles().max(0.8), each.latency * overlap);
+    iterations * (busy.max(waiting) + 0.15 * busy.min(waiting))
+        + fills * (once.cycles() + entry)
+        + (entries - fills) * ENTRY
+}
+
+/// A statement that runs in only some lanes or iterations, and interrupts `copies` of another.
+pub fn ragged(profile: &Profile, span: &Span, copies: f64) -> f64 {
+    let work: f64 = profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum();
+    let instances = span.runs * span.instances();
+    instances * (work + 2.0) + instances / span.jam.map_or(1.0, |(_, count)| count as f64) * copies * RAGGED
+}
+
+impl Member<'_> {
+    fn count(along: Option<(usize, usize)>, uses: u32) -> f64 {
+        along.filter(|(iterator, _)| uses & 1 << iterator != 0).map_or(1.0, |(_, count)| count as f64)
+    }
+
+    fn is_vector(&self, uses: u32) -> bool {
+        self.span.vector.is_some_and(|(iterator, _)| uses & 1 << iterator != 0)
+    }
+
+    fn add(&self, unroll: usize, each: &mut Demand, once: &mut Demand, target: Target) {
+        let (span, live) = (&self.span, self.profile.live(&self.span.packed));
+        let unrolled = self.iterator.map(|iterator| (iterator, unroll));
+        let copies = |uses: u32| {
+            Self::count(span.jam, uses) * Self::count(span.vector, uses) * Self::count(unrolled, uses)
+        };
+        for (op, _) in
+            self.profile.ops.iter().zip(&live).filter(|(op, live)| **live && op.timing.scalar > 0.0)
+        {
+            let demand = if op.uses & self.moving != 0 { &mut *each } else { &mut *once };
+            let (cycles, lanes) =
+                if self.is_vector(op.uses) { (op.timing.vector, span.lanes) } else { (op.timing.scalar, 1) };
+            let count = copies(op.uses) * if op.timing.is_serial { lanes as f64 } else { 1.0 };
+            demand.arithmetic += count * cycles;
+            demand.operations += count;
+        }
+        let (mut along_vector, mut along_jam) = (0.0, 0.0);
+        let mut holds =
+            |uses: u32, count: f64| match (Self::count(span.jam, uses) > 1.0, self.is_vector(uses)) {
+                (false, true) => along_vector += count,
+                (true, false) => along_jam += count,
+                _ => {}
+            };
+        for uses in span.packed.iter().map(|op| self.profile.uses(*op)) {
+            each.loads += 0.5 * copies(uses);
+            each.operations += copies(uses);
+            holds(uses, copies(uses));
+        }
+        for stream in &self.profile.streams {
+            let is_kept = stream.uses & self.moving == 0;
+            for writes in [false, true] {
+                let count =
+                    self.distinct(stream, writes, &live, unrolled) * Self::count(span.vector, stream.uses);
+                self.transfer(
+                    stream,
+                    writes,
+                    count,
+                    unrolled,
+                    if is_kept { &mut *once } else { &mut *each },
+                    target,
+                );
+                match (is_kept, writes) {
+                    (true, true) => each.registers += count,
+                    (true, false) if !stream.writes() => each.registers += 0.5 * count,
+                    (false, false) => holds(stream.uses, count),
+                    _ => {}
+                }
+                if !is_kept && self.span.vector.is_some_and(|(iterator, _)| stream.is_strided(iterator)) {
+                    each.registers += if writes || unroll > 1 { count } else { 0.0 };
+                }
+            }
+        }
+        each.registers += if span.jam.is_some() { along_vector.min(along_jam.max(4.0)) + 1.0 } else { 1.0 };
+        each.latency = each.latency.max(self.recurrence(unroll));
+    }
+
+    /// How many different elements the jammed and unrolled copies read, or write.
+    fn distinct(
+        &self,
+        stream: &Stream,
+        writes: bool,
+        live: &[bool],
+        unrolled: Option<(usize, usize)>,
+    ) -> f64 {
+        let key = |values: &mut dyn Iterator<Item = i64>| {
+            values.fold(0i64, |key, value| key.wrapping_mul(4099).wrapping_add(value))
+        };
+        let own = stream.accesses.iter().filter(|(op, is_store, _)| *is_store == writes && live[op.0]);
+        let mut keys: Vec<_> = own.map(|(_, _, offsets)| key(&mut offsets.iter().copied())).collect();
+        for (iterator, count) in self.span.jam.into_iter().chain(unrolled) {
+            let step = key(&mut stream.slopes.iter().map(|slopes| slopes[iterator]));
+            keys = keys
+                .iter()
+                .flat_map(|key| (0..count as i64).map(move |copy| key.wrapping_add(copy.wrapping_mul(step))))
+                .collect();
+            keys.sort_unstable();
+            keys.dedup();
+        }
+        keys.len() as f64
+    }
+
+    fn transfer(
+        &self,
+        stream: &Stream,
+        writes: bool,
+        count: f64,
+        unrolled: Option<(usize, usize)>,
+        demand: &mut Demand,
+        target: Target,
+    ) {
+        let lanes = self.span.lanes as f64;
+        let (mut accesses, mut shuffles, mut each) = (1.0, 0.0, 1.0);
+        match self.span.vector.filter(|(iterator, _)| stream.uses & 1 << iterator != 0) {
+            Some((iterator, _)) if stream.is_strided(iterator) => {
+                let dense = self
+                    .span
+                    .jam
+                    .into_iter()
+                    .chain(unrolled)
+                    .filter(|(other, _)| stream.stride(*other) == Some(1))
+                    .map(|(_, count)| count)
+                    .max();
+                let fields = stream
+                    .accesses
+                    .iter()
+                    .filter(|access| access.1 == writes)
+                    .count()
+                    .min(stream.stride(iterator).unwrap_or(1) as usize);
+                let length = f64::from(1 << dense.unwrap_or(fields).clamp(1, self.span.lanes.min(8)).ilog2());
+                accesses = lanes / length;
+                shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.4 } else { 0.7 };
+            }
+            // A vector that is as long as a cache line nearly always straddles two.
+            Some(_) if !stream.is_scratch => {
+                each +=
+                    (lanes * stream.bytes / 64.0).min(1.0) * if target.vector_bytes > 16 { 0.9 } else { 0.0 }
+            }
+            _ => {}
+        }
+        if writes {
+            demand.stores += count * accesses * each * if self.span.lanes > 1 { 1.0 } else { 0.7 };
+        } else {
+            demand.loads += count * accesses * each * 0.5;
+        }
+        demand.shuffles += count * shuffles;
+        // A clamp that moves with a scalar loop is computed for every element.
+        let clamps = if self.span.lanes == 1 && stream.bent & self.moving != 0 { 4.0 } else { 0.0 };
+        demand.operations += count * (accesses + 2.0 * shuffles + clamps);
+    }
+
+    /// The longest path from a load to the store that the same load sees one iteration later.
+    fn recurrence(&self, unroll: usize) -> f64 {
+        let mut longest: f64 = 0.0;
+        for stream in self.profile.streams.iter().filter(|stream| stream.writes()) {
+            let Some(iterator) = self.iterator else { break };
+            let is_kept = stream.uses & self.moving == 0;
+            let stores = stream.accesses.iter().filter(|access| access.1);
+            for ((store, _, to), (load, _, from)) in stores.flat_map(|store| {
+                stream.accesses.iter().filter(|access| !access.1).map(move |load| (store, load))
+            }) {
+                if to
+                    .iter()
+                    .zip(from)
+                    .zip(&stream.slopes)
+                    .all(|((to, from), slopes)| to - from == slopes[iterator])
+                {
+                    let mut arrival = vec![f64::NEG_INFINITY; self.profile.ops.len()];
+                    arrival[load.0] = 0.0;
+                    for (index, op) in self.profile.ops.iter().enumerate().skip(load.0 + 1) {
+                        arrival[index] =
+                            op.inputs.iter().map(|input| arrival[input.0]).fold(f64::NEG_INFINITY, f64::max)
+                                + op.timing.latency;
+                    }
+                    let serial = self
+                        .span
+                        .jam
+                        .filter(|(jammed, _)| stream.uses & 1 << jammed == 0)
+                        .map_or(1, |(_, count)| count);
+                    let is_ours = self.span.jam.is_some() || self.span.vector.is_some();
+                    longest = longest.max(
+                        arrival[store.0] * (unroll * serial) as f64
+                            + if is_kept || !is_ours { 0.0 } else { FORWARDING },
+                    );
+                }
+            }
+        }
+        longest
+    }
+
+    /// Whether LLVM would vectorize the loop by itself, as far as this statement goes.
+    pub fn suits_llvm(&self) -> bool {
+        let Some(iterator) = self.iterator else { return false };
+        let is_regular = |stream: &Stream| {
+            stream.bent & 1 << iterator == 0 && stream.stride(iterator).is_some_and(|stride| stride <= 4)
+        };
+        let is_updated = |stream: &Stream| {
+            self.profile.streams.iter().any(|other| other.array == stream.array && other.writes())
+        };
+        let meets_itself = |stream: &Stream| {
+            is_updated(stream)
+                && stream.uses & 1 << iterator == 0
+                && !stream.writes()
+                && !self.profile.is_reduction
+        };
+        self.profile.has_vectors
+            && !self.profile.has_calls
+            && self
+                .profile
+                .streams
+                .iter()
+                .all(|stream| is_regular(stream) && !(meets_itself(stream) && stream.slopes.len() < 2))
+            && (self.profile.is_reduction || self.recurrence(1) == 0.0)
+    }
+}

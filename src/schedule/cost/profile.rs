@@ -1,0 +1,249 @@
+//! A statement reduced to the numbers that its cost depends on.
+//!
+//! Timings are in cycles, from the vendors' tables for Zen 4, Zen 5 and Golden Cove, rounded toward
+//! the slowest of them.
+
+use crate::algebra::{Poly, Var};
+use crate::model::{
+    ArrayId, Binary, Body, Cast, Invariant, Op, OpId, OpKind, Operation, Scop, Statement, Storage, Ty,
+};
+use crate::target::Target;
+
+/// How long an operation occupies its units, and how long until its result is there.
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    pub scalar: f64,
+    pub vector: f64,
+    pub latency: f64,
+    /// Whether a vector takes one scalar operation for each lane.
+    pub is_serial: bool,
+}
+
+pub struct Work {
+    /// A bit for each iterator that the value depends on.
+    pub uses: u32,
+    pub timing: Timing,
+    pub inputs: Vec<OpId>,
+}
+
+/// Accesses to one array that differ only by constants.
+pub struct Stream {
+    pub array: ArrayId,
+    pub bytes: f64,
+    pub is_scratch: bool,
+    /// For each subscript, the slope of each iterator.
+    pub slopes: Vec<Vec<i64>>,
+    pub uses: u32,
+    /// Each access, whether it writes, and its constants.
+    pub accesses: Vec<(OpId, bool, Vec<i64>)>,
+    /// The iterators that occur in a clamp, a quotient or the like.
+    pub bent: u32,
+    is_dense: bool,
+}
+
+pub struct Profile {
+    pub depth: usize,
+    pub ops: Vec<Work>,
+    pub streams: Vec<Stream>,
+    pub widest_bytes: usize,
+    pub has_vectors: bool,
+    /// Whether its only recurrences are sums that may be reordered.
+    pub is_reduction: bool,
+    /// Whether LLVM's vectorizer gives up on it.
+    pub has_calls: bool,
+}
+
+impl Stream {
+    /// Elements from one value of the iterator to the next, if they are in one row.
+    pub fn stride(&self, iterator: usize) -> Option<i64> {
+        match self.slopes.split_last() {
+            _ if self.uses & 1 << iterator == 0 => Some(0),
+            // A temporary is laid out for whichever loop is vectorized.
+            _ if self.is_scratch => Some(1),
+            Some((last, outer)) if self.is_dense && outer.iter().all(|slopes| slopes[iterator] == 0) => {
+                Some(last[iterator].abs())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_strided(&self, iterator: usize) -> bool {
+        self.stride(iterator).is_none_or(|stride| stride > 1)
+    }
+
+    pub fn writes(&self) -> bool {
+        self.accesses.iter().any(|(_, writes, _)| *writes)
+    }
+}
+
+impl Profile {
+    pub fn new(scop: &Scop, statement: &Statement, target: Target) -> Self {
+        let (body, depth) = (&statement.body, statement.depth());
+        let bits = |test: &dyn Fn(&Var) -> bool| {
+            (0..depth)
+                .filter(|iterator| test(&Var::Iter(*iterator)))
+                .fold(0, |bits, iterator| bits | 1 << iterator)
+        };
+        let mut ops = Vec::<Work>::new();
+        for op in &body.ops {
+            let own = bits(&|var| op.polys().iter().any(|poly| poly.contains(var)));
+            let is_updated = op.access().is_some_and(|access| {
+                body.touches().any(|touch| touch.writes && *touch.place == access.place)
+            });
+            let uses = op
+                .inputs()
+                .fold(if is_updated { u32::MAX } else { own }, |uses, input| uses | ops[input.0].uses);
+            ops.push(Work { uses, timing: timing(scop, body, op, target), inputs: op.inputs().collect() });
+        }
+        let mut streams = Vec::<Stream>::new();
+        for touch in body.touches().filter(|touch| scop[touch.place.array].storage != Storage::Errno) {
+            let (array, subscripts) = (&scop[touch.place.array], &touch.place.subscripts);
+            let slope = |subscript: &Poly, var: Var| {
+                if subscript.has_terms() && subscript.coefficient(&var) == 0 {
+                    subscript.contains(&var).into()
+                } else {
+                    subscript.coefficient(&var) as i64
+                }
+            };
+            let slopes: Vec<Vec<_>> = subscripts
+                .iter()
+                .map(|s| (0..depth).map(|iterator| slope(s, Var::Iter(iterator))).collect())
+                .collect();
+            let access = (touch.op, touch.writes, subscripts.iter().map(offset).collect());
+            match streams
+                .iter_mut()
+                .find(|stream| stream.array == touch.place.array && stream.slopes == slopes)
+            {
+                Some(stream) => stream.accesses.push(access),
+                None => streams.push(Stream {
+                    array: touch.place.array,
+                    bytes: touch.ty.bytes() as f64,
+                    is_scratch: array.storage == Storage::Temporary,
+                    uses: bits(&|var| subscripts.iter().any(|s| s.contains(var))),
+                    bent: bits(&|var| {
+                        subscripts
+                            .iter()
+                            .any(|s| s.filter(|vars| matches!(vars[..], [Var::Term(_)])).contains(var))
+                    }),
+                    is_dense: array.strides.last() == Some(&touch.ty.bytes().into()),
+                    accesses: vec![access],
+                    slopes,
+                }),
+            }
+        }
+        let data = || body.ops.iter().filter(|op| !matches!(op.kind, OpKind::Invariant(_)));
+        let mut stored = body.touches().filter(|touch| touch.writes);
+        Self {
+            depth,
+            ops,
+            streams,
+            widest_bytes: data().map(|op| op.ty.bytes() as usize).max().unwrap_or(8),
+            has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
+            is_reduction: stored.all(|touch| body.reduction_on(touch.place.array).is_some()),
+            has_calls: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..)))),
+        }
+    }
+
+    pub fn uses(&self, op: OpId) -> u32 {
+        self.ops[op.0].uses
+    }
+
+    pub fn is_in_a_store(&self, iterator: usize) -> bool {
+        self.streams.iter().any(|stream| stream.writes() && stream.uses & 1 << iterator != 0)
+    }
+
+    pub fn crosses_rows(&self, iterator: usize) -> bool {
+        self.streams.iter().any(|stream| stream.is_strided(iterator))
+    }
+
+    /// Whether something that is only read varies with both iterators.
+    pub fn shares_a_load(&self, a: usize, b: usize) -> bool {
+        self.streams
+            .iter()
+            .any(|stream| !stream.writes() && stream.uses & 1 << a != 0 && stream.uses & 1 << b != 0)
+    }
+
+    /// Marks `roots` and all that they are computed from, without looking past `packed`.
+    pub fn behind(&self, roots: impl IntoIterator<Item = OpId>, packed: &[OpId]) -> Vec<bool> {
+        let mut needed = vec![false; self.ops.len()];
+        roots.into_iter().for_each(|root| needed[root.0] = true);
+        for index in (0..self.ops.len()).rev() {
+            needed[index] &= !packed.contains(&OpId(index));
+            if needed[index] {
+                self.ops[index].inputs.iter().for_each(|input| needed[input.0] = true);
+            }
+        }
+        needed
+    }
+
+    /// The operations that still run where `packed` come from buffers.
+    pub fn live(&self, packed: &[OpId]) -> Vec<bool> {
+        if packed.is_empty() {
+            return vec![true; self.ops.len()];
+        }
+        self.behind(
+            self.streams
+                .iter()
+                .flat_map(|stream| &stream.accesses)
+                .filter(|access| access.1)
+                .map(|access| access.0),
+            packed,
+        )
+    }
+
+    /// Whether a load behind `value` jumps from row to row along the iterator.
+    pub fn is_strided(&self, value: OpId, iterator: usize) -> bool {
+        let needed = self.behind([value], &[]);
+        self.streams.iter().any(|stream| {
+            stream.is_strided(iterator) && stream.accesses.iter().any(|access| needed[access.0 .0])
+        })
+    }
+}
+
+/// A subscript's constant, looking through clamps.
+fn offset(subscript: &Poly) -> i64 {
+    let inner = |var: &Var| match var {
+        Var::Term(term) => term.as_choice().map(|(_, a, b)| offset(if a.varies() { a } else { b })),
+        _ => None,
+    };
+    subscript.constant_part() as i64
+        + subscript.terms().flat_map(|(vars, _)| vars).filter_map(inner).sum::<i64>()
+}
+
+fn timing(scop: &Scop, body: &Body, op: &Op, target: Target) -> Timing {
+    let plain = |throughput: f64, latency: f64| Timing {
+        scalar: throughput,
+        vector: throughput.max(0.4),
+        latency,
+        is_serial: false,
+    };
+    let serial =
+        |cycles: f64| Timing { scalar: cycles, vector: cycles + 1.0, latency: 2.0 * cycles, is_serial: true };
+    let Some(operation) = op.operation() else {
+        return if let OpKind::Index(_) = op.kind { plain(0.25, 1.0) } else { Timing::default() };
+    };
+    let is_constant = |id: &OpId| matches!(body[*id].kind, OpKind::Invariant(id) if matches!(scop.invariants.node(id), Invariant::Constant(_)));
+    let divider = if op.ty == Ty::Float { 3.0 } else { 4.5 };
+    let wide = if target.vector_bytes >= 64 { 1.5 } else { 1.0 };
+    match operation {
+        Operation::Negate | Operation::Freeze | Operation::Cast(Cast::Bits) => Timing::default(),
+        _ if operation.is_square_root() => {
+            Timing { vector: 1.8 * divider * wide, ..plain(1.8 * divider, 18.0) }
+        }
+        Operation::Binary(Binary::FDiv) => Timing { vector: divider * wide, ..plain(divider, 13.0) },
+        Operation::Library(..) | Operation::Binary(Binary::FRem) => serial(20.0),
+        _ if operation.is_integer_division() && op.operands.last().is_some_and(is_constant) => {
+            Timing { vector: 2.5, ..plain(1.0, 5.0) }
+        }
+        _ if operation.is_integer_division() => serial(7.0),
+        _ if !op.ty.has_vectors() => serial(2.0),
+        Operation::Intrinsic("fmuladd") if !target.has_fused_multiply_add => plain(0.8, 3.0),
+        Operation::Intrinsic("fmuladd" | "fma") => plain(0.5, 4.0),
+        Operation::Binary(Binary::FAdd | Binary::FSub) => plain(0.4, 2.5),
+        Operation::Binary(Binary::Mul) => Timing { vector: 0.7, ..plain(0.5, 3.0) },
+        Operation::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) => plain(0.1, 1.0),
+        Operation::Select | Operation::Compare(_) => plain(0.35, 2.0),
+        _ if op.ty.is_float() => plain(0.5, 3.0),
+        _ => plain(0.25, 1.0),
+    }
+}

@@ -1,0 +1,127 @@
+//! What the loops around a point of a plan leave of one statement's domain, in numbers.
+
+use super::MAX_ITERATORS;
+use crate::algebra::{Poly, Var};
+use crate::model::OpId;
+use crate::plan::Kind;
+
+/// A vector at the edge of a domain costs this many times as much as one in a full tile.
+const EDGE_PENALTY: f64 = 1.8;
+
+#[derive(Clone)]
+pub struct Span {
+    /// How many values each iterator takes.
+    pub extent: [f64; MAX_ITERATORS],
+    /// In a skewed tile: how far an iterator's range moves with each step of which other iterator.
+    pub drift: [(f32, u8); MAX_ITERATORS],
+    /// The iterators that a loop runs already, and those whose extent is no guess.
+    fixed: u32,
+    known: u32,
+    /// How often this point is reached.
+    pub runs: f64,
+    pub is_tiled: bool,
+    /// The iterator, and how many copies there are.
+    pub jam: Option<(usize, usize)>,
+    pub vector: Option<(usize, usize)>,
+    pub lanes: usize,
+    /// Whether it runs in only one lane of a strip around it.
+    pub is_pinned: bool,
+    pub packed: Vec<OpId>,
+}
+
+impl Span {
+    pub fn new(lengths: impl Iterator<Item = (f64, bool)>, density: f64) -> Self {
+        let mut span = Self {
+            extent: [1.0; MAX_ITERATORS],
+            drift: [(0.0, 0); MAX_ITERATORS],
+            fixed: u32::MAX,
+            known: 0,
+            runs: density,
+            is_tiled: false,
+            jam: None,
+            vector: None,
+            lanes: 1,
+            is_pinned: false,
+            packed: Vec::new(),
+        };
+        for (iterator, (length, is_known)) in lengths.enumerate() {
+            span.extent[iterator] = length;
+            span.fixed &= !(1 << iterator);
+            span.known |= u32::from(is_known) << iterator;
+        }
+        span
+    }
+
+    pub fn is_free(&self, iterator: usize) -> bool {
+        self.fixed & 1 << iterator == 0
+    }
+
+    pub fn is_known(&self, iterator: usize) -> bool {
+        self.known & 1 << iterator != 0
+    }
+
+    pub fn instances(&self) -> f64 {
+        self.extent.iter().product()
+    }
+
+    /// The free iterator that a loop with this row runs. The others in a skewed row are outer ones.
+    pub fn iterator_in(&self, row: &Poly) -> Option<usize> {
+        iterators(row).map(|(iterator, _)| iterator).filter(|iterator| self.is_free(*iterator)).last()
+    }
+
+    /// In iterations of the cost of a full one.
+    pub fn trips(&self, row: &Poly, kind: Kind) -> f64 {
+        let Some(iterator) = self.iterator_in(row) else { return 1.0 };
+        let (extent, width) = (self.extent[iterator], kind.width() as f64);
+        let (full, rest) = ((extent / width).floor(), extent % width);
+        match kind {
+            Kind::Point { .. } => extent,
+            Kind::Tile(_) => (extent / width).max(1.0),
+            Kind::Jam(_) => full + if rest > 0.0 { EDGE_PENALTY } else { 0.0 },
+            Kind::Vector { lanes, count } => {
+                full + (rest / lanes as f64).ceil() * EDGE_PENALTY / count as f64
+            }
+        }
+    }
+
+    pub fn enter(&mut self, row: &Poly, kind: Kind) {
+        self.runs *= self.trips(row, kind);
+        let Some(iterator) = self.iterator_in(row) else {
+            self.is_pinned |= kind.has_lanes();
+            return;
+        };
+        self.extent[iterator] = self.extent[iterator].min(kind.width() as f64);
+        match kind {
+            Kind::Tile(_) => {
+                let outer = iterators(row).find(|(other, _)| *other != iterator);
+                self.drift[iterator] =
+                    outer.map_or((0.0, 0), |(other, slope)| (slope.abs() as f32, other as u8));
+                self.known |= 1 << iterator;
+                self.is_tiled = true;
+                return;
+            }
+            Kind::Jam(count) => self.jam = Some((iterator, count)),
+            Kind::Vector { lanes, count } => (self.vector, self.lanes) = (Some((iterator, count)), lanes),
+            Kind::Point { .. } => {}
+        }
+        self.fixed |= 1 << iterator;
+    }
+
+    /// How many values the iterator takes while the loops inside run.
+    pub fn reach(&self, iterator: usize) -> f64 {
+        let (slope, other) = self.drift[iterator];
+        self.extent[iterator] + f64::from(slope) * (self.extent[other as usize] - 1.0)
+    }
+}
+
+fn iterators(row: &Poly) -> impl Iterator<Item = (usize, i128)> + '_ {
+    row.terms().filter_map(
+        |(vars, coefficient)| {
+            if let [Var::Iter(depth)] = vars[..] {
+                Some((depth, coefficient))
+            } else {
+                None
+            }
+        },
+    )
+}

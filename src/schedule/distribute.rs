@@ -1,0 +1,72 @@
+//! Gives statements loops of their own, over their whole domains or one strip at a time.
+//!
+//! ```text
+//! for (i...) { A(i); B(i); }  =>  for (I += 48) { for (i = I...) A(i); for (i = I...) B(i); }
+//! ```
+//!
+//! Strips keep what the statements share in the cache, and their temporaries small.
+
+use super::group::Group;
+use super::rows;
+use super::search::{Contest, Search};
+use crate::isl::Result;
+use crate::plan::{Kind, Node};
+
+/// Multiples of every width of jam and of vector strip.
+const SMALL: usize = 48;
+const MEDIUM: usize = 192;
+const LARGE: usize = 576;
+
+fn distributed(search: &Search, group: &Group) -> Result<Option<Node>> {
+    // Statements of one innermost loop stay together at first; their own contest may part them.
+    let mut parts = group.clusters(|id| Some(&group.scop[id].loops));
+    if parts.len() == 1 {
+        parts = group.components();
+    }
+    if parts.len() == 1 {
+        return Ok(None);
+    }
+    let nodes = parts.iter().map(|part| Ok(search.best(&group.only(part))?.map(|best| best.node)));
+    Ok(nodes.collect::<Result<Option<_>>>()?.map(Node::sequence))
+}
+
+pub fn offer(contest: &mut Contest) -> Result<()> {
+    distributed(contest.search, contest.group)?.into_iter().for_each(|node| _ = contest.offer(node));
+    Ok(())
+}
+
+pub fn offer_in_strips(contest: &mut Contest) -> Result<()> {
+    let (search, group) = (contest.search, contest.group);
+    let main = group.main().expect("a group with a loop");
+    let span = &group.spans[&main];
+    if group.components().len() == 1 || span.is_tiled {
+        return Ok(());
+    }
+    let mut shared = Vec::new();
+    for iterator in group.free(main).take(2) {
+        shared.push(rows::find(group, main, iterator, &[])?.map(|rows| (rows, span.extent[iterator])));
+    }
+    let narrow = 2 * search.model.lanes(group).unwrap_or(4);
+    let choices: [&[(usize, usize)]; 5] =
+        [&[(0, narrow)], &[(0, SMALL)], &[(0, LARGE)], &[(1, MEDIUM)], &[(1, MEDIUM), (0, LARGE)]];
+    for choice in choices {
+        let strip = |(position, size): &(usize, usize)| {
+            let (rows, extent) = shared.get(*position)?.as_ref()?;
+            (*extent > *size as f64).then_some((rows, Kind::Tile(*size)))
+        };
+        let Some(strips) =
+            choice.iter().map(strip).collect::<Option<Vec<_>>>().filter(|_| !search.is_exhausted())
+        else {
+            continue;
+        };
+        let inner = strips.iter().try_fold(group.clone(), |outer, (rows, kind)| outer.inside(rows, *kind))?;
+        if let Some(body) = distributed(search, &inner)? {
+            contest.offer(
+                strips
+                    .iter()
+                    .try_rfold(body, |body, (rows, kind)| search.repeat(group, rows, *kind, body))?,
+            );
+        }
+    }
+    Ok(())
+}

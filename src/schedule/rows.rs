@@ -1,0 +1,137 @@
+//! Finds the rows of a loop: given one statement's, those of the others under which no dependence
+//! runs backwards. A row is one iterator, or none, plus a skew that all share, plus a small shift.
+
+use super::group::Group;
+use crate::algebra::{Poly, Var};
+use crate::isl::Result;
+use crate::model::{Statement, StmtId};
+use crate::plan::Rows;
+
+/// A longer shift would not fuse two loops but run them one after the other.
+const LONGEST_SHIFT: i128 = 8;
+/// How many rows are tried for one loop, beyond one for each statement.
+const MOST_RETRIES: usize = 40;
+
+/// Multiples of the rows of outer loops.
+pub type Skew<'a> = &'a [(&'a Rows, i128)];
+
+pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<Option<Rows>> {
+    // Each statement comes after one that it shares an edge with, where it has any.
+    let mut order = vec![seed];
+    while order.len() < group.spans.len() {
+        let ends = group.edges.iter().flat_map(|edge| [(edge.source, edge.sink), (edge.sink, edge.source)]);
+        let linked = ends.filter(|(known, _)| order.contains(known)).map(|(_, other)| other);
+        order.extend(linked.chain(group.members()).find(|id| !order.contains(id)));
+    }
+    // A statement that could be distributed instead is not squeezed into a loop that it lacks.
+    let may_embed = group.components().len() == 1;
+    let skewed = |id: StmtId, base: Poly| {
+        skew.iter().fold(base, |row, (rows, factor)| row + rows[&id].without_constant() * *factor)
+    };
+    let choices = |id: &StmtId| {
+        let bases = if *id == seed {
+            vec![Poly::iter(iterator)]
+        } else {
+            candidates(group, *id, seed, iterator, may_embed)
+        };
+        (*id, bases.into_iter().map(|base| skewed(*id, base)).collect())
+    };
+    let choices: Vec<(StmtId, Vec<Poly>)> = order.iter().map(choices).collect();
+    let (mut rows, mut tries) = (Rows::new(), MOST_RETRIES + order.len());
+    Ok(extend(group, &choices, &mut rows, &mut tries)?.map(|shifts| {
+        let origin = shifts[&seed].clone();
+        rows.into_iter().map(|(id, row)| (id, row + &shifts[&id] - &origin)).collect()
+    }))
+}
+
+/// Where an iterator occurs: in a store or a load, so many subscripts from the last.
+fn slots(statement: &Statement, iterator: usize) -> Vec<(bool, usize, usize)> {
+    let touches = statement.body.touches().flat_map(|touch| {
+        let positions = touch
+            .place
+            .subscripts
+            .iter()
+            .rev()
+            .enumerate()
+            .filter(move |(_, s)| s.contains(&Var::Iter(iterator)));
+        positions.map(move |(position, _)| (touch.writes, position, touch.place.array.0))
+    });
+    touches.collect()
+}
+
+/// Most promising first: the same source loop, then an iterator that is used alike.
+fn candidates(group: &Group, id: StmtId, seed: StmtId, iterator: usize, may_embed: bool) -> Vec<Poly> {
+    let (own, model) = (&group.scop[id], &group.scop[seed]);
+    let wanted = slots(model, iterator);
+    let likeness = |depth: &usize| {
+        let found = slots(own, *depth);
+        let stored = |slots: &[(bool, usize, usize)]| slots.iter().find(|slot| slot.0).map(|slot| slot.1);
+        (
+            own.loops[*depth] == model.loops[iterator],
+            stored(&found) == stored(&wanted),
+            found.iter().filter(|slot| wanted.contains(slot)).count(),
+        )
+    };
+    let (mut free, mut fixed): (Vec<_>, Vec<_>) =
+        (0..own.depth()).partition(|depth| group.spans[&id].is_free(*depth));
+    free.sort_by_key(|depth| std::cmp::Reverse(likeness(depth)));
+    fixed.reverse();
+    let embedded = fixed.into_iter().map(Poly::iter).chain([Poly::default()]).filter(|_| may_embed);
+    free.iter()
+        .map(|depth| Poly::iter(*depth))
+        .chain(embedded)
+        .chain(free.first().map(|depth| -Poly::iter(*depth)))
+        .collect()
+}
+
+/// Returns the shifts once every statement has a row.
+fn extend(
+    group: &Group,
+    choices: &[(StmtId, Vec<Poly>)],
+    rows: &mut Rows,
+    tries: &mut usize,
+) -> Result<Option<Rows>> {
+    let ((id, candidates), rest) = choices.split_first().expect("a statement without a row");
+    for candidate in candidates {
+        let Some(left) = tries.checked_sub(1) else { break };
+        *tries = left;
+        rows.insert(*id, candidate.clone());
+        let found = match shifts(group, rows)? {
+            Some(_) if !rest.is_empty() => extend(group, rest, rows, tries)?,
+            shifts => shifts,
+        };
+        if found.is_some() {
+            return Ok(found);
+        }
+    }
+    rows.remove(id);
+    Ok(None)
+}
+
+/// The least shifts that make every distance among the statements with rows non-negative.
+fn shifts(group: &Group, rows: &Rows) -> Result<Option<Rows>> {
+    let mut gaps = Vec::new();
+    for edge in
+        group.edges.iter().filter(|edge| rows.contains_key(&edge.source) && rows.contains_key(&edge.sink))
+    {
+        match edge.least(&edge.along(rows))? {
+            Some(least) if least >= -LONGEST_SHIFT => gaps.push((edge.source, edge.sink, least)),
+            _ => return Ok(None),
+        }
+    }
+    let mut shifts: std::collections::BTreeMap<_, i128> = rows.keys().map(|id| (*id, 0)).collect();
+    for _ in 0..=rows.len() {
+        let mut is_settled = true;
+        for (source, sink, least) in &gaps {
+            let needed = shifts[source] - least;
+            if shifts[sink] < needed {
+                shifts.insert(*sink, needed);
+                is_settled = false;
+            }
+        }
+        if is_settled {
+            return Ok(Some(shifts.into_iter().map(|(id, shift)| (id, shift.into())).collect()));
+        }
+    }
+    Ok(None)
+}

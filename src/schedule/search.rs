@@ -1,0 +1,131 @@
+//! The list of transformations, and the search for the cheapest.
+
+use super::cost::Model;
+use super::group::Group;
+use super::{distribute, lanes, rows, time_tiles};
+use crate::isl::Result;
+use crate::plan::{Kind, Loop, Node, Rows};
+use std::cell::Cell;
+
+/// How many plans are costed for one SCoP. After that, statements stay in their order.
+const MOST_ESTIMATES: usize = 12_000;
+
+/// A later candidate must be this much cheaper, which favours simple plans.
+const MARGIN: f64 = 0.97;
+
+pub struct Candidate {
+    pub node: Node,
+    pub cycles: f64,
+}
+
+pub struct Search<'a> {
+    pub model: &'a Model<'a>,
+    finds_parallel_loops: bool,
+    estimates: Cell<usize>,
+}
+
+/// The candidates for one group.
+pub struct Contest<'a> {
+    pub search: &'a Search<'a>,
+    pub group: &'a Group<'a>,
+    best: Option<Candidate>,
+}
+
+/// Each offers its plans for the contest's group. The simplest come first.
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 5] =
+    [lanes::offer, distribute::offer, keep_outer_loop, distribute::offer_in_strips, time_tiles::offer];
+
+impl Contest<'_> {
+    /// Returns the plan's cost.
+    pub fn offer(&mut self, node: Node) -> f64 {
+        self.search.estimates.set(self.search.estimates.get() + 1);
+        let cycles = self.search.model.cycles(&node, &self.group.spans);
+        if self.best.as_ref().is_none_or(|best| cycles < best.cycles * MARGIN) {
+            self.best = Some(Candidate { node, cycles });
+        }
+        cycles
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(model: &'a Model<'a>, finds_parallel_loops: bool) -> Self {
+        Self { model, finds_parallel_loops, estimates: Cell::new(0) }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.estimates.get() > MOST_ESTIMATES
+    }
+
+    pub fn best(&self, group: &Group) -> Result<Option<Candidate>> {
+        let mut contest = Contest { search: self, group, best: None };
+        self.in_order(group)?.into_iter().for_each(|node| _ = contest.offer(node));
+        for transformation in TRANSFORMATIONS {
+            if group.main().is_some() && !self.is_exhausted() {
+                transformation(&mut contest)?;
+            }
+        }
+        Ok(contest.best)
+    }
+
+    /// A loop around `body`, which is marked parallel if it could be.
+    pub fn repeat(&self, group: &Group, rows: &Rows, kind: Kind, body: Node) -> Result<Node> {
+        let parallel = self.finds_parallel_loops && group.is_parallel(rows)?;
+        Ok(Node::Loop(Loop { rows: rows.clone(), kind, parallel, body: body.into() }))
+    }
+
+    /// The loops that are left, nested and fused as in the source, if the lanes around them allow it.
+    pub fn in_order(&self, group: &Group) -> Result<Option<Node>> {
+        let mut parts = group.clusters(|id| group.next_loop(id));
+        if let (1, Some(main)) = (parts.len(), group.main()) {
+            let iterator = group.free(main).next().expect("the main statement needs a loop");
+            // Jammed rows that depend on each other run as a wavefront.
+            let slopes = group.jam.iter().flat_map(|jam| [2, 1, 3].map(|slope| vec![(&**jam, slope)]));
+            for skew in [Vec::new()].into_iter().chain(slopes) {
+                let Some(rows) = rows::find(group, main, iterator, &skew)? else { continue };
+                if let Some(body) = self.in_order(&group.inside(&rows, Kind::POINT)?)? {
+                    return self.repeat(group, &rows, Kind::POINT, body).map(Some);
+                }
+            }
+            parts = group.components();
+        }
+        match &parts[..] {
+            [only] if only.len() > 1 || group.main().is_some() => Ok(None),
+            [only] => {
+                for edge in &group.edges {
+                    if group
+                        .jam
+                        .as_ref()
+                        .map(|jam| edge.tied(jam))
+                        .transpose()?
+                        .is_none_or(|tied| tied.is_some())
+                    {
+                        return Ok(None);
+                    }
+                }
+                Ok(Some(Node::Statement(only[0])))
+            }
+            _ => Ok(parts
+                .iter()
+                .map(|part| self.in_order(&group.only(part)))
+                .collect::<Result<Option<_>>>()?
+                .map(Node::sequence)),
+        }
+    }
+}
+
+/// Leaves the outermost loop as it is, and transforms what is inside.
+fn keep_outer_loop(contest: &mut Contest) -> Result<()> {
+    let (search, group) = (contest.search, contest.group);
+    let main = group.main().expect("a group with a loop");
+    let is_shared = group.members().all(|id| group.next_loop(id) == group.next_loop(main));
+    if !is_shared || group.members().all(|id| group.free(id).count() < 2) {
+        return Ok(());
+    }
+    let Some(rows) = rows::find(group, main, group.free(main).next().expect("a free iterator"), &[])? else {
+        return Ok(());
+    };
+    if let Some(inner) = search.best(&group.inside(&rows, Kind::POINT)?)? {
+        contest.offer(search.repeat(group, &rows, Kind::POINT, inner.node)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! How long each loop is, or is assumed to be where only the run knows.
+
+use crate::algebra::{Cond, Poly, Var};
+use crate::isl::Result;
+use crate::model::{Scop, Statement, StmtId};
+
+/// The assumed length of a filter's window, and of a loop that only repeats.
+const WINDOW: f64 = 5.0;
+const STEPS: f64 = 100.0;
+/// The assumed length of the other loops, by the rank of the largest array.
+const BY_RANK: [f64; 5] = [1000.0, 2000.0, 1000.0, 128.0, 48.0];
+
+#[derive(Clone, Copy)]
+enum Length {
+    Constant(f64),
+    Symbol(usize),
+}
+
+pub struct Symbol {
+    /// In terms of the parameters.
+    pub value: Poly,
+    pub assumed: f64,
+}
+
+pub struct Sizes {
+    pub symbols: Vec<Symbol>,
+    lengths: Vec<Vec<Length>>,
+    /// For each statement, the part of its bounding box that its domain fills.
+    pub densities: Vec<f64>,
+}
+
+impl Sizes {
+    /// With `pretend_large`, short loops count as long ones, so that small tests get the same plans.
+    pub fn new(scop: &Scop, pretend_large: bool) -> Result<Self> {
+        let ranks = scop.statements.iter().flat_map(|statement| statement.body.touches());
+        let ranks = ranks
+            .filter(|touch| scop[touch.place.array].outlives_scop())
+            .map(|touch| touch.place.subscripts.iter().filter(|s| s.varies()).count());
+        let usual = BY_RANK[ranks.max().unwrap_or(0).min(BY_RANK.len() - 1)];
+        let mut sizes = Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new() };
+        for statement in &scop.statements {
+            let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
+            for depth in 0..statement.depth() {
+                let (iterator, outer) = (Poly::iter(depth), statement.domain.resize(depth + 1));
+                let same_outer = Cond::all(
+                    (0..depth).map(|level| Cond::equal(Poly::iter(level), Poly::iter(depth + 1 + level))),
+                );
+                let longest = outer
+                    .product(&outer)
+                    .such_that(&same_outer)
+                    .maximum(&(Poly::iter(2 * depth + 1) - &iterator))?;
+                let assumed = guess(scop, statement, depth, usual);
+                lengths.push(match longest.map(|longest| longest as f64 + 1.0) {
+                    Some(length) if pretend_large && length > 1.0 => Length::Constant(length.max(assumed)),
+                    Some(length) if length < 1e9 => Length::Constant(length),
+                    _ => {
+                        let value = match assumed == WINDOW {
+                            true => outer
+                                .product(&outer)
+                                .such_that(&same_outer)
+                                .parametric_maximum(&(Poly::iter(2 * depth + 1) - &iterator))?,
+                            false => {
+                                outer.parametric_maximum(&iterator)? - outer.parametric_minimum(&iterator)?
+                            }
+                        };
+                        sizes.symbol(value + 1, assumed)
+                    }
+                });
+                let is_slanted = |poly: &Poly| {
+                    poly.variables().into_iter().filter(Var::varies).count() > 1
+                        && poly.varying_part().variables().last() == Some(&Var::Iter(depth))
+                };
+                if assumed != WINDOW
+                    && longest.is_none_or(|longest| longest > 16)
+                    && shape.inequalities().any(is_slanted)
+                {
+                    density *= 0.5;
+                }
+            }
+            sizes.lengths.push(lengths);
+            sizes.densities.push(density);
+        }
+        Ok(sizes)
+    }
+
+    /// Lengths that differ by a constant are one symbol.
+    fn symbol(&mut self, value: Poly, assumed: f64) -> Length {
+        let known = self.symbols.iter().position(|symbol| (&symbol.value - &value).as_constant().is_some());
+        let index = known.unwrap_or_else(|| {
+            self.symbols.push(Symbol { value, assumed });
+            self.symbols.len() - 1
+        });
+        if self.symbols[index].assumed == STEPS || assumed == WINDOW {
+            self.symbols[index].assumed = assumed;
+        }
+        Length::Symbol(index)
+    }
+
+    /// A value for each symbol.
+    pub fn assumed(&self) -> Vec<f64> {
+        self.symbols.iter().map(|symbol| symbol.assumed).collect()
+    }
+
+    pub fn lengths<'a>(&'a self, id: StmtId, values: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
+        self.lengths[id.0].iter().map(|length| match *length {
+            Length::Constant(length) => length,
+            Length::Symbol(index) => values[index],
+        })
+    }
+
+    /// For each iterator, whether its length is a constant.
+    pub fn constants(&self, id: StmtId) -> impl Iterator<Item = bool> + '_ {
+        self.lengths[id.0].iter().map(|length| matches!(length, Length::Constant(_)))
+    }
+
+    /// The symbols among a statement's lengths, as often as they occur.
+    pub fn symbols_of(&self, id: StmtId) -> impl Iterator<Item = usize> + '_ {
+        self.lengths[id.0].iter().filter_map(|length| {
+            if let Length::Symbol(index) = length {
+                Some(*index)
+            } else {
+                None
+            }
+        })
+    }
+}
+
+fn guess(scop: &Scop, statement: &Statement, depth: usize, usual: f64) -> f64 {
+    let var = Var::Iter(depth);
+    let peers = scop
+        .statements
+        .iter()
+        .filter(|other| other.shared_depth(statement) > depth)
+        .flat_map(|other| other.body.touches());
+    let uses: Vec<_> = peers
+        .flat_map(|touch| touch.place.subscripts.iter().map(move |s| (s, touch.writes)))
+        .filter(|(s, _)| s.contains(&var))
+        .collect();
+    let is_offset = |subscript: &Poly| (0..depth).any(|outer| subscript.contains(&Var::Iter(outer)));
+    let is_in_a_store = uses.iter().any(|(_, writes)| *writes);
+    let is_slanted = || {
+        statement.domain.resize(depth + 1).to_cond().is_ok_and(|shape| {
+            shape
+                .inequalities()
+                .filter(|poly| poly.contains(&var))
+                .all(|poly| is_offset(poly) || !poly.mentions(&|v| matches!(v, Var::Param(_))))
+        })
+    };
+    match uses.is_empty() {
+        true => STEPS,
+        false
+            if !is_in_a_store && uses.iter().any(|(subscript, _)| is_offset(subscript)) && !is_slanted() =>
+        {
+            WINDOW
+        }
+        false => usual,
+    }
+}

@@ -1,0 +1,95 @@
+//! The run-time size test: where the cost model says that the plan stops being faster.
+
+use super::cost::{Machine, Model};
+use super::parallel::LEAST_CYCLES;
+use super::sizes::Sizes;
+use crate::algebra::{Cond, Poly};
+use crate::model::{StmtId, Storage};
+use crate::plan::Node;
+
+/// The predicted gain at the smallest sizes that take the new code.
+const BREAK_EVEN: f64 = 1.3;
+/// In cycles: the call, the check of one array, a heap block, and the check of one row of a table.
+const CALL: f64 = 60.0;
+const ARRAY: f64 = 25.0;
+const HEAP: f64 = 250.0;
+const SORTED_ROW: f64 = 150.0;
+const SCANNED_ROW: f64 = 4.0;
+
+pub struct Judge<'a> {
+    pub machine: Machine<'a>,
+    pub sizes: &'a Sizes,
+    pub original: &'a Node,
+    pub plan: &'a Node,
+}
+
+/// From `largest` down to one, in steps of about a fifth.
+fn ladder(largest: f64) -> impl Iterator<Item = f64> {
+    std::iter::successors(Some(largest), |size| (*size > 1.0).then(|| (size * 0.8).floor().max(1.0)))
+}
+
+impl Judge<'_> {
+    fn cycles(&self, model: &Model) -> f64 {
+        let scop = self.machine.scop;
+        let is_sorted =
+            scop.array_ids().any(|id| matches!(scop[id].storage, Storage::Rows(_)) && scop.is_written(id));
+        let check = scop.array_ids().filter(|id| scop.touches(*id).next().is_some()).map(|id| {
+            match scop[id].storage {
+                Storage::Rows(_) => ARRAY + model.rows(id) * if is_sorted { SORTED_ROW } else { SCANNED_ROW },
+                Storage::Memory { .. } => ARRAY,
+                _ => 0.0,
+            }
+        });
+        let packs = self.plan.descendants().iter().any(|node| matches!(node, Node::Pack(_)));
+        CALL + check.sum::<f64>()
+            + if packs || is_sorted { HEAP } else { 0.0 }
+            + model.cycles(self.plan, &model.spans())
+    }
+
+    pub fn gain(&self, values: &[f64]) -> f64 {
+        let model = Model::new(self.machine, self.sizes, values);
+        let (before, after) = (model.as_compiled(self.original), self.cycles(&model));
+        log::trace!("at {values:?}: {before:.0} cycles before, {after:.0} after");
+        before / after
+    }
+
+    fn heaviest(&self) -> StmtId {
+        let values = self.sizes.assumed();
+        let instances = |id: &StmtId| self.sizes.lengths(*id, &values).product::<f64>();
+        self.machine.scop.ids().max_by(|a, b| instances(a).total_cmp(&instances(b))).expect("a statement")
+    }
+
+    /// The heaviest statement has at least as many instances as where all sizes, shrinking together,
+    /// last pass `test`.
+    fn enough_work(&self, test: impl Fn(&[f64]) -> bool) -> Cond {
+        let assumed = self.sizes.assumed();
+        let capped = |size: f64| assumed.iter().map(|value| value.min(size)).collect::<Vec<_>>();
+        let largest = assumed.iter().copied().fold(1.0, f64::max);
+        let smallest =
+            capped(ladder(largest).take_while(|size| test(&capped(*size))).last().unwrap_or(largest));
+        let symbols: Vec<_> = self.sizes.symbols_of(self.heaviest()).collect();
+        let work: Poly = symbols.iter().map(|index| self.sizes.symbols[*index].value.clone()).product();
+        Cond::le(symbols.iter().map(|index| smallest[*index]).product::<f64>() as i128, work)
+    }
+
+    pub fn worthwhile(&self) -> Cond {
+        let least = |(index, symbol): (usize, &super::sizes::Symbol)| {
+            let pays = |size: &f64| {
+                let mut values = self.sizes.assumed();
+                values[index] = *size;
+                self.gain(&values) >= BREAK_EVEN
+            };
+            let size = ladder(symbol.assumed).take_while(pays).last().unwrap_or(symbol.assumed);
+            Cond::le(size as i128, &symbol.value).or(if size > 1.0 { Cond::FALSE } else { Cond::TRUE })
+        };
+        Cond::all(self.sizes.symbols.iter().enumerate().map(least))
+            .and(self.enough_work(|values| self.gain(values) >= BREAK_EVEN))
+    }
+
+    pub fn worth_threads(&self) -> Cond {
+        self.enough_work(|values| {
+            let model = Model::new(self.machine, self.sizes, values);
+            self.cycles(&model) >= LEAST_CYCLES * model.teams(self.plan, &model.spans()).max(2.0)
+        })
+    }
+}
