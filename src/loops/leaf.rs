@@ -105,6 +105,7 @@ impl Lowering<'_> {
             domain: piece.domain.clone().and(domain.clone()),
             body: Body::default(),
             rows: piece.rows.clone(),
+            first_depth: 0,
         };
         let Some(range) = self.range(&var, &[(&limited, Poly::var(var.clone()))], scope)? else {
             return Ok(Code::NOTHING);

@@ -99,8 +99,13 @@ impl<'a> Lowering<'a> {
 
     pub fn level_range(&self, level: &Level, scope: &Scope) -> Result<Option<Range>> {
         let var = counter(level.depth);
-        let pieces: Vec<_> =
-            level.body.pieces().into_iter().map(|piece| (piece, piece.rows[&level.depth].clone())).collect();
+        let pieces: Vec<_> = level
+            .body
+            .pieces()
+            .into_iter()
+            .filter(|piece| piece.first_depth <= level.depth)
+            .map(|piece| (piece, piece.rows[&level.depth].clone()))
+            .collect();
         let mut range = self.range(&var, &pieces, scope)?;
         if let Some((range, anchor)) =
             range.as_mut().zip(level.anchor.as_ref()).filter(|(range, anchor)| range.first != **anchor)

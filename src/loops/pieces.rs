@@ -15,6 +15,8 @@ pub struct Piece {
     pub body: Body,
     /// By depth, for each loop around it.
     pub rows: BTreeMap<usize, Poly>,
+    /// The loops outside this depth run for other pieces; this one only prepares their operands.
+    pub first_depth: usize,
 }
 
 pub enum Tree {
@@ -201,7 +203,7 @@ impl<'a> Placer<'a> {
                     if axis.extent == 1.into() { Poly::default() } else { &*subscript - &axis.start };
             }
         }
-        Ok(Piece { domain: Cond::all(conds), body, rows })
+        Ok(Piece { domain: Cond::all(conds), body, rows, first_depth: 0 })
     }
 
     /// Makes the buffer and the loops that fill it.
@@ -242,8 +244,12 @@ impl<'a> Placer<'a> {
             .and(needed.to_cond()?)
             .map(&mut |poly| poly.at(&kept).substitute(&renamed));
         let rows = depths().map(|depth| (depth, consumer.rows[&depth].substitute(&renamed))).collect();
-        let mut tree =
-            Tree::Piece(Piece { domain, body: body.map_polys(&mut |poly| poly.substitute(&renamed)), rows });
+        let mut tree = Tree::Piece(Piece {
+            domain,
+            body: body.map_polys(&mut |poly| poly.substitute(&renamed)),
+            rows,
+            first_depth: outside,
+        });
         for &(depth, kind) in pack.copy.iter().rev() {
             let anchor = buffer.anchor.clone().filter(|(at, _)| *at == depth).map(|(_, start)| start);
             tree = Tree::Loop(Level { depth, kind, parallel: false, anchor, body: tree.into() });

@@ -72,7 +72,8 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     let vectors = long().filter(|axis| lanes.is_some() && profile.is_in_a_store(axis.iterator));
     let mut kernels = Vec::new();
     for vector in vectors.map(Some).chain([None]) {
-        let jams = long().filter(|axis| vector.is_none_or(|vector| vector.iterator != axis.iterator));
+        let jams = long().filter(|axis| profile.is_in_a_subscript(axis.iterator));
+        let jams = jams.filter(|axis| vector.is_none_or(|vector| vector.iterator != axis.iterator));
         for jam in [None].into_iter().chain(jams.map(Some)).filter(|jam| jam.is_some() || vector.is_some()) {
             let is_lanes = |iterator: usize| vector.iter().chain(&jam).any(|axis| axis.iterator == iterator);
             let outer = axes()

@@ -77,11 +77,8 @@ fn candidates(group: &Group, id: StmtId, seed: StmtId, iterator: usize, may_embe
     free.sort_by_key(|depth| std::cmp::Reverse(likeness(depth)));
     fixed.reverse();
     let embedded = fixed.into_iter().map(Poly::iter).chain([Poly::default()]).filter(|_| may_embed);
-    free.iter()
-        .map(|depth| Poly::iter(*depth))
-        .chain(embedded)
-        .chain(free.first().map(|depth| -Poly::iter(*depth)))
-        .collect()
+    free.retain(|depth| may_embed || matches!(likeness(depth), (true, ..) | (_, true, _)));
+    free.into_iter().map(Poly::iter).chain(embedded).collect()
 }
 
 /// Returns the shifts once every statement has a row.

@@ -79,7 +79,11 @@ impl<'a> Search<'a> {
         if let (1, Some(main)) = (parts.len(), group.main()) {
             let iterator = group.free(main).next().expect("the main statement needs a loop");
             // Jammed rows that depend on each other run as a wavefront.
-            let slopes = group.jam.iter().flat_map(|jam| [2, 1, 3].map(|slope| vec![(&**jam, slope)]));
+            let slopes = group
+                .jam
+                .iter()
+                .filter(|_| group.free(main).count() == 1)
+                .flat_map(|jam| [2, 1, 3].map(|slope| vec![(&**jam, slope)]));
             for skew in [Vec::new()].into_iter().chain(slopes) {
                 let Some(rows) = rows::find(group, main, iterator, &skew)? else { continue };
                 if let Some(body) = self.in_order(&group.inside(&rows, Kind::POINT)?)? {

@@ -152,6 +152,10 @@ impl Profile {
         self.streams.iter().any(|stream| stream.writes() && stream.uses & 1 << iterator != 0)
     }
 
+    pub fn is_in_a_subscript(&self, iterator: usize) -> bool {
+        self.streams.iter().any(|stream| stream.uses & 1 << iterator != 0)
+    }
+
     pub fn crosses_rows(&self, iterator: usize) -> bool {
         self.streams.iter().any(|stream| stream.is_strided(iterator))
     }
