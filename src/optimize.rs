@@ -1,6 +1,6 @@
 //! The middle of the pipeline, from a model to a program and its check. It never sees LLVM.
 
-use crate::algebra::Cond;
+use crate::algebra::{Cond, Poly, Term, Var};
 use crate::check::{self, Step};
 use crate::loops::{self, Program};
 use crate::model::{dependences, Scop};
@@ -9,6 +9,7 @@ use crate::schedule::{self, Choice};
 use crate::target::Target;
 use crate::verify::{verify, Refusal};
 use crate::{isl, scalars};
+use std::collections::BTreeSet;
 
 /// The budget of each phase of work on one SCoP.
 pub const ISL_OPERATIONS: u64 = 3_000_000;
@@ -23,6 +24,8 @@ pub enum Decline {
     Analysis(#[from] isl::Error),
     #[error(transparent)]
     Lowering(#[from] loops::Error),
+    #[error("it has more than {1} {0}, the limit")]
+    Limit(&'static str, usize),
     /// A bug of ours.
     #[error("the plan was refused: {0}")]
     Refused(Refusal),
@@ -42,13 +45,44 @@ fn phase<T>(scop: &Scop, name: &str, work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// isl's time for one operation grows steeply with the quotients in a set, so its budget alone
+/// does not bound the time.
+pub const MAX_QUOTIENTS: usize = 4;
+/// Pairs of statements that share an array which one of them writes.
+pub const MAX_CONFLICTS: usize = 1500;
+
+fn within_limits(scop: &Scop) -> Result<(), Decline> {
+    let mut variables = BTreeSet::new();
+    for statement in &scop.statements {
+        let ordered = statement.body.touches().filter(|touch| scop.is_written(touch.place.array));
+        variables.extend(ordered.flat_map(|touch| &touch.place.subscripts).flat_map(Poly::variables));
+        variables.extend(statement.domain.to_cond()?.variables());
+    }
+    let quotients = variables
+        .iter()
+        .filter(|var| var.varies() && matches!(var, Var::Term(term) if matches!(**term, Term::Floor(..))));
+    let users = |array| scop.statements.iter().filter(|statement| statement.body.uses(array)).count();
+    let conflicts: usize =
+        scop.array_ids().filter(|array| scop.is_written(*array)).map(|array| users(array).pow(2)).sum();
+    let counts = [
+        ("divisions in its conditions and stores", quotients.count(), MAX_QUOTIENTS),
+        ("pairs of statements that share an array", conflicts, MAX_CONFLICTS),
+    ];
+    counts
+        .into_iter()
+        .find(|(_, count, limit)| count > limit)
+        .map_or(Ok(()), |(what, _, limit)| Err(Decline::Limit(what, limit)))
+}
+
 /// The normalized model, and a verified plan for it.
 pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, Choice), Decline> {
     if !options.force {
         schedule::screen(lifted).map_err(Decline::Unprofitable)?;
     }
+    within_limits(lifted)?;
     let mut scop = lifted.clone();
     phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
+    within_limits(&scop)?;
     if log::log_enabled!(log::Level::Debug) {
         let names = crate::model::print::Names::new(&scop);
         log::debug!(
@@ -64,7 +98,7 @@ pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, C
     log::debug!(
         "predicted gain {:.1} if {}\n{}",
         choice.gain,
-        choice.worthwhile.render(&|var| crate::algebra::Poly::var(var.clone()).to_string()),
+        choice.worthwhile.render(&|var| Poly::var(var.clone()).to_string()),
         loops::print::plan(&scop, &choice.plan)
     );
     match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {

@@ -202,7 +202,8 @@ impl Checker<'_> {
         }
         let sure = sure.simplify();
         let guard = if load.always_safe { Cond::TRUE } else { self.happens(&sure)? };
-        let (first, last) = self.extremes(&sure, &Poly::iter(0))?;
+        let (first, last) =
+            (sure.parametric_minimum(&Poly::iter(0))?, sure.parametric_maximum(&Poly::iter(0))?);
         self.steps.push(Step::Hoist { value: load.value, row: first.clone(), guard: guard.clone() });
         self.loaded.insert(load.value);
         if let Invariant::RowLength { field: end, minus } = *self.scop.invariants.node(load.value) {

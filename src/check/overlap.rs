@@ -203,6 +203,7 @@ impl Checker<'_> {
                 .resize(scop[user].depth() + 1)
                 .such_that(&in_row.and(between))
                 .project_out(0, scop[user].depth())
+                .relaxed()
         });
         images.reduce(|a, b| a.union(&b)).expect("the array is in use").simplify()
     }

@@ -18,10 +18,11 @@ pub fn scaled(factor: &Poly, range: &(Poly, Poly)) -> (Poly, Poly) {
 }
 
 impl Checker<'_> {
-    /// For an affine function. The result is arbitrary for parameters that leave the set empty.
+    /// Bounds on an affine function, which are exact unless it or the set has quotients. They are
+    /// arbitrary for parameters that leave the set empty.
     pub(super) fn extremes(&self, points: &Set, function: &Poly) -> Result<(Poly, Poly)> {
-        let points = points.intersect(&self.known.resize(points.dims()));
-        Ok((points.parametric_minimum(function)?, points.parametric_maximum(function)?))
+        let values = points.image(std::slice::from_ref(function)).relaxed().intersect(&self.known.resize(1));
+        Ok((values.parametric_minimum(&Poly::iter(0))?, values.parametric_maximum(&Poly::iter(0))?))
     }
 
     /// Bounds on a sum of affine functions, each times an invariant. They are exact on a box.

@@ -91,6 +91,11 @@ impl Set {
         self.unary(isl_set_coalesce).unary(isl_set_remove_redundancies)
     }
 
+    /// A superset without strides or quotients, on which questions stay cheap.
+    pub fn relaxed(&self) -> Self {
+        self.unary(isl_set_remove_divs)
+    }
+
     /// A convex superset without strides.
     pub fn hull(&self) -> Self {
         let raw = unsafe { isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(self.give()))) };

@@ -116,6 +116,17 @@ impl<'a> Lowering<'a> {
                 |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.coefficient(&var) < 0);
             range.inside = range.inside.partition(is_upper).0.and(Cond::le(anchor, Poly::var(var.clone())));
         }
+        // Where the number of strips is known, so is whether the last one is full.
+        if let Some((length, range)) =
+            range.as_mut().and_then(|range| Some(((&range.last - &range.first).as_constant()?, range)))
+        {
+            range.last = &range.last - length.rem_euclid(level.kind.width() as i128);
+            range.inside = Cond::all([
+                range.inside.clone(),
+                Cond::le(&range.first, Poly::var(var.clone())),
+                Cond::le(Poly::var(var), &range.last),
+            ]);
+        }
         Ok(range)
     }
 }

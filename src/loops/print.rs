@@ -13,6 +13,32 @@ pub fn plan(scop: &Scop, node: &Node) -> String {
     printer.text
 }
 
+/// On one line, with each loop's row for only its last statement.
+pub fn outline(node: &Node) -> String {
+    let inner: Vec<_> = node.children().into_iter().map(outline).collect();
+    match node {
+        Node::Statement(id) => format!("S{}", id.0),
+        Node::Loop(own) => format!(
+            "{}{} {}",
+            own.rows.values().last().cloned().unwrap_or_default(),
+            how(own.kind).replace([',', ' '], ""),
+            inner[0]
+        ),
+        Node::Pack(_) => format!("pack {}", inner[0]),
+        Node::Sequence(_) | Node::Split(_) => format!("{{{}}}", inner.join("; ")),
+    }
+}
+
+fn how(kind: Kind) -> String {
+    match kind {
+        Kind::Point { unroll: 1 } => String::new(),
+        Kind::Point { unroll } => format!(", unroll {unroll}"),
+        Kind::Tile(size) => format!(", tile {size}"),
+        Kind::Jam(count) => format!(", jam {count}"),
+        Kind::Vector { lanes, count } => format!(", vector {count} x {lanes}"),
+    }
+}
+
 struct Printer<'a> {
     scop: &'a Scop,
     names: Names,
@@ -45,13 +71,7 @@ impl Printer<'_> {
             }
             Node::Sequence(parts) => parts.iter().for_each(|part| self.node(part, indent, depth)),
             Node::Loop(Loop { rows, kind, parallel, body }) => {
-                let how = match kind {
-                    Kind::Point { unroll: 1 } => String::new(),
-                    Kind::Point { unroll } => format!(", unroll {unroll}"),
-                    Kind::Tile(size) => format!(", tile {size}"),
-                    Kind::Jam(count) => format!(", jam {count}"),
-                    Kind::Vector { lanes, count } => format!(", vector {count} x {lanes}"),
-                };
+                let how = how(*kind);
                 let keyword = if *parallel { "parallel for" } else { "for" };
                 self.line(indent, &format!("{keyword} (c{depth} = {{{}}}{how}) {{", self.rows(rows.iter())));
                 self.node(body, indent + 1, depth + 1);

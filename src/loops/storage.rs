@@ -17,6 +17,7 @@ pub struct Axis {
 impl Axis {
     /// All the values in a set of one dimension.
     fn spanning(values: &Set) -> Result<Self> {
+        let values = values.relaxed();
         let start = values.parametric_minimum(&Poly::iter(0))?;
         let extent = (values.parametric_maximum(&Poly::iter(0))? - &start + 1).greatest(1.into());
         Ok(Self { start, extent })

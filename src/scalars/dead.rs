@@ -2,18 +2,19 @@
 
 use super::flow::{inner_scalars, live_ranges, Event};
 use crate::isl::{Result, Set};
-use crate::model::{ArrayId, Scop};
+use crate::model::{ArrayId, OpId, Scop, StmtId, Touch};
 use std::collections::BTreeSet;
 
 pub fn remove_unread(scop: &mut Scop) {
     // What the visible stores need, and what that needs in turn.
     let mut live: BTreeSet<ArrayId> = scop.array_ids().filter(|id| scop[*id].outlives_scop()).collect();
-    let effects = |scop: &Scop, live: &BTreeSet<ArrayId>, id| {
-        let body = &scop.statements[id as usize].body;
-        let matters = |op: &crate::model::OpId| {
+    let effects = |scop: &Scop, live: &BTreeSet<ArrayId>, id: usize| {
+        let body = &scop.statements[id].body;
+        let matters = |op: &OpId| {
             body[*op].access().is_none_or(|access| {
                 live.contains(&access.place.array)
-                    && !Event(crate::model::StmtId(id), *op).repeats(&access.place, scop)
+                    && !is_overwritten(scop, StmtId(id), *op)
+                    && !Event(StmtId(id), *op).repeats(&access.place, scop)
             })
         };
         body.slice(body.effects().filter(matters))
@@ -27,6 +28,24 @@ pub fn remove_unread(scop: &mut Scop) {
             return scop.statements.retain(|statement| !statement.body.ops.is_empty());
         }
     }
+}
+
+/// Whether a later store in the body replaces this one before anything can read it.
+fn is_overwritten(scop: &Scop, id: StmtId, store: OpId) -> bool {
+    let body = &scop[id].body;
+    let mut from_here = body.touches().skip_while(|touch| touch.op != store);
+    let own = from_here.next().expect("a store");
+    let is_elsewhere = |other: &Touch| {
+        let mut gaps =
+            own.place.subscripts.iter().zip(&other.place.subscripts).map(|(a, b)| (a - b).as_constant());
+        other.place.array != own.place.array
+            || [own.ty, other.ty].map(|ty| scop[own.place.array].span(ty)) == [1, 1]
+                && gaps.any(|gap| gap.is_some_and(|gap| gap != 0))
+    };
+    let next = from_here.find(|other| !is_elsewhere(other));
+    // A store that repeats this one is dropped itself.
+    let stays = |next: &Touch| next.writes && !next.guarded && !Event(id, next.op).repeats(own.place, scop);
+    next.filter(stays).is_some_and(|next| next.place == own.place && next.ty == own.ty)
 }
 
 /// Drops each store to a scalar that no load sees, and narrows a statement that only has such stores

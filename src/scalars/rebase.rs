@@ -40,9 +40,11 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Poly {
         }
     }
     let is_deeper = |other: &Var| matches!(other, Var::Iter(inner) if *inner > depth);
-    let plain = subscripts
-        .iter()
-        .filter(|(s, _)| s.coefficient(&var).abs() == 1 && !s.has_terms() && !s.mentions(&is_deeper));
+    let plain = subscripts.iter().filter(|(s, _)| {
+        s.varying_part().terms().all(|(_, slope)| slope.abs() == 1)
+            && !s.has_terms()
+            && !s.mentions(&is_deeper)
+    });
     let offsets: BTreeSet<_> =
         plain.map(|(subscript, _)| *subscript * subscript.coefficient(&var) - Poly::iter(depth)).collect();
     let clutter = |offset: &Poly| {

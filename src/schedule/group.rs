@@ -3,7 +3,7 @@
 use super::cost::Span;
 use crate::algebra::{Cond, Poly};
 use crate::isl::{Result, Set};
-use crate::model::{Dependence, LoopId, Scop, StmtId};
+use crate::model::{Dependence, Hazard, LoopId, Scop, StmtId};
 use crate::plan::{Kind, Rows};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -14,17 +14,24 @@ pub struct Edge {
     pub source: StmtId,
     pub sink: StmtId,
     pub pairs: Set,
+    /// Whether its pairs may run in either order, as long as it is not at once.
+    pub is_reduction: bool,
     source_depth: usize,
     minima: RefCell<HashMap<Poly, Option<i128>>>,
     parts: RefCell<HashMap<Cond, Option<Rc<Edge>>>>,
 }
 
 impl Edge {
-    fn new(source: StmtId, sink: StmtId, source_depth: usize, pairs: Set) -> Rc<Self> {
+    fn new(
+        (source, sink, is_reduction): (StmtId, StmtId, bool),
+        source_depth: usize,
+        pairs: Set,
+    ) -> Rc<Self> {
         Rc::new(Self {
             source,
             sink,
             pairs,
+            is_reduction,
             source_depth,
             minima: RefCell::default(),
             parts: RefCell::default(),
@@ -59,7 +66,8 @@ impl Edge {
             return Ok(known.clone());
         }
         let pairs = self.pairs.such_that(&cond);
-        let part = (!pairs.is_empty()?).then(|| Edge::new(self.source, self.sink, self.source_depth, pairs));
+        let part = (!pairs.is_empty()?)
+            .then(|| Edge::new((self.source, self.sink, self.is_reduction), self.source_depth, pairs));
         self.parts.borrow_mut().insert(cond, part.clone());
         Ok(part)
     }
@@ -85,22 +93,21 @@ pub struct Group<'a> {
     pub depth: usize,
     /// The rows of the jammed loop around it.
     pub jam: Option<Rc<Rows>>,
+    /// The depth and rows of each plain loop around it.
+    pub points: Vec<(usize, Rc<Rows>)>,
 }
 
 impl<'a> Group<'a> {
     pub fn whole(scop: &'a Scop, dependences: &[Dependence], spans: BTreeMap<StmtId, Span>) -> Self {
         let mut merged = BTreeMap::<_, Set>::new();
         for dependence in dependences {
-            let pairs = merged.remove(&(dependence.source, dependence.sink));
-            merged.insert(
-                (dependence.source, dependence.sink),
-                pairs.map_or(dependence.pairs.clone(), |all| all.union(&dependence.pairs)),
-            );
+            let key = (dependence.source, dependence.sink, dependence.hazard == Hazard::Reduction);
+            let pairs = merged.remove(&key);
+            merged.insert(key, pairs.map_or(dependence.pairs.clone(), |all| all.union(&dependence.pairs)));
         }
-        let edges = merged
-            .into_iter()
-            .map(|((source, sink), pairs)| Edge::new(source, sink, scop[source].depth(), pairs.simplify()));
-        Self { scop, spans, edges: edges.collect(), depth: 0, jam: None }
+        let edges =
+            merged.into_iter().map(|(key, pairs)| Edge::new(key, scop[key.0].depth(), pairs.simplify()));
+        Self { scop, spans, edges: edges.collect(), depth: 0, jam: None, points: Vec::new() }
     }
 
     pub fn members(&self) -> impl Iterator<Item = StmtId> + '_ {
@@ -133,6 +140,7 @@ impl<'a> Group<'a> {
             spans: members.iter().map(|id| (*id, self.spans[id].clone())).collect(),
             edges: edges.cloned().collect(),
             jam: self.jam.clone(),
+            points: self.points.clone(),
             ..*self
         }
     }
@@ -144,6 +152,7 @@ impl<'a> Group<'a> {
         inner.spans.iter_mut().for_each(|(id, span)| span.enter(&rows[id], kind));
         match kind {
             Kind::Point { .. } => {
+                inner.points.push((self.depth, Rc::new(rows.clone())));
                 inner.edges =
                     self.edges.iter().filter_map(|edge| edge.tied(rows).transpose()).collect::<Result<_>>()?
             }
@@ -151,6 +160,17 @@ impl<'a> Group<'a> {
             _ => {}
         }
         Ok(inner)
+    }
+
+    /// With only the pairs that satisfy their edge's condition.
+    pub fn such_that(&self, cond: impl Fn(&Edge) -> Cond) -> Result<Self> {
+        let edges = self.edges.iter().filter_map(|edge| edge.such_that(cond(edge)).transpose());
+        Ok(Self { edges: edges.collect::<Result<_>>()?, ..self.clone() })
+    }
+
+    /// The edges whose order must be kept.
+    pub fn strict_edges(&self) -> impl Iterator<Item = &Rc<Edge>> + Clone {
+        self.edges.iter().filter(|edge| !edge.is_reduction)
     }
 
     /// Whether no dependence crosses from one value of the rows to another.
@@ -168,7 +188,7 @@ impl<'a> Group<'a> {
         let members: Vec<_> = self.members().collect();
         let index = |id: StmtId| members.partition_point(|other| *other < id);
         let mut reaches = vec![vec![false; members.len()]; members.len()];
-        self.edges.iter().for_each(|edge| reaches[index(edge.source)][index(edge.sink)] = true);
+        self.strict_edges().for_each(|edge| reaches[index(edge.source)][index(edge.sink)] = true);
         for middle in 0..members.len() {
             let onward = reaches[middle].clone();
             for row in reaches.iter_mut().filter(|row| row[middle]) {

@@ -9,6 +9,7 @@ mod group;
 mod lanes;
 mod pack;
 mod parallel;
+mod pivot;
 mod rows;
 mod search;
 mod sizes;
@@ -74,14 +75,21 @@ pub fn choose(
         }));
     }
     let sizes = sizes::Sizes::new(scop, options.force)?;
-    let profiles: Vec<_> =
-        scop.statements.iter().map(|statement| cost::Profile::new(scop, statement, target)).collect();
+    let profiles = scop
+        .ids()
+        .map(|id| cost::Profile::new(scop, id, dependences, target))
+        .collect::<isl::Result<Vec<_>>>()?;
     let machine = cost::Machine { scop, profiles: &profiles, target, may_allocate: !options.no_heap };
     let model = cost::Model::new(machine, &sizes, &sizes.assumed());
     let root = group::Group::whole(scop, dependences, model.spans());
     let mut plan =
         search::Search::new(&model, options.parallel).best(&root)?.map_or(original.clone(), |best| best.node);
     parallel::keep_best_loops(&mut plan, &model, options.force);
+    log::debug!(
+        "{:.3e} cycles for the chosen {}",
+        model.cycles(&plan, &root.spans),
+        crate::loops::print::outline(&plan)
+    );
     let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
     let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
     let (mut worthwhile, mut worth_threads) = (Cond::TRUE, Cond::TRUE);

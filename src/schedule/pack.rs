@@ -126,11 +126,7 @@ fn awaits_a_store(group: &Group, id: StmtId, value: OpId) -> Result<bool> {
 
 /// The group with the edges that can remain where `border` is beyond a tile of `carried`.
 pub fn beyond<'a>(group: &Group<'a>, border: &Rows, carried: &Rows) -> Result<Group<'a>> {
-    let edges = group
-        .edges
-        .iter()
-        .map(|edge| edge.such_that(Cond::lt(edge.distance(&border[&edge.source], &carried[&edge.sink]), 0)));
-    Ok(Group { edges: edges.filter_map(Result::transpose).collect::<Result<_>>()?, ..group.clone() })
+    group.such_that(|edge| Cond::lt(edge.distance(&border[&edge.source], &carried[&edge.sink]), 0))
 }
 
 impl Operand {

@@ -38,10 +38,18 @@ pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<
     };
     let choices: Vec<(StmtId, Vec<Poly>)> = order.iter().map(choices).collect();
     let (mut rows, mut tries) = (Rows::new(), MOST_RETRIES + order.len());
-    Ok(extend(group, &choices, &mut rows, &mut tries)?.map(|shifts| {
-        let origin = shifts[&seed].clone();
-        rows.into_iter().map(|(id, row)| (id, row + &shifts[&id] - &origin)).collect()
-    }))
+    let Some(shifts) = extend(group, &choices, &mut rows, &mut tries)? else { return Ok(None) };
+    // Separate loops are fused only where they work on the same elements at about the same time.
+    let source_loop =
+        |id: StmtId| group.spans[&id].iterator_in(&rows[&id]).map(|depth| group.scop[id].loops[depth]);
+    for edge in
+        group.strict_edges().filter(|edge| !may_embed && source_loop(edge.source) != source_loop(edge.sink))
+    {
+        if edge.least(&-edge.along(&rows))?.is_none_or(|farthest| -farthest > LONGEST_SHIFT) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(rows.into_iter().map(|(id, row)| (id, row + &shifts[&id] - &shifts[&seed])).collect()))
 }
 
 /// Where an iterator occurs: in a store or a load, so many subscripts from the last.
@@ -109,7 +117,7 @@ fn extend(
 fn shifts(group: &Group, rows: &Rows) -> Result<Option<Rows>> {
     let mut gaps = Vec::new();
     for edge in
-        group.edges.iter().filter(|edge| rows.contains_key(&edge.source) && rows.contains_key(&edge.sink))
+        group.strict_edges().filter(|edge| rows.contains_key(&edge.source) && rows.contains_key(&edge.sink))
     {
         match edge.least(&edge.along(rows))? {
             Some(least) if least >= -LONGEST_SHIFT => gaps.push((edge.source, edge.sink, least)),

@@ -2,7 +2,7 @@
 
 use super::cost::Model;
 use super::group::Group;
-use super::{distribute, lanes, rows, time_tiles};
+use super::{distribute, lanes, pivot, rows, time_tiles};
 use crate::isl::Result;
 use crate::plan::{Kind, Loop, Node, Rows};
 use std::cell::Cell;
@@ -32,14 +32,25 @@ pub struct Contest<'a> {
 }
 
 /// Each offers its plans for the contest's group. The simplest come first.
-const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 5] =
-    [lanes::offer, distribute::offer, keep_outer_loop, distribute::offer_in_strips, time_tiles::offer];
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 6] = [
+    lanes::offer,
+    distribute::offer,
+    keep_outer_loop,
+    distribute::offer_in_strips,
+    time_tiles::offer,
+    pivot::offer,
+];
 
+#[rustfmt::skip] fn noise(node: &Node) -> f64 { use std::hash::*; let Ok(seed) = std::env::var("SEED") else { return 1.0 }; let mut h = DefaultHasher::new(); (seed, crate::loops::print::outline(node)).hash(&mut h); ((h.finish() % 1000) as f64 / 1000.0 * std::env::var("NOISE").map_or(0.7, |s| s.parse().unwrap())).exp() } // EXPERIMENT
 impl Contest<'_> {
     /// Returns the plan's cost.
     pub fn offer(&mut self, node: Node) -> f64 {
         self.search.estimates.set(self.search.estimates.get() + 1);
         let cycles = self.search.model.cycles(&node, &self.group.spans);
+        let cycles = cycles * noise(&node); // EXPERIMENT
+        if self.group.depth == 0 && log::log_enabled!(log::Level::Trace) {
+            log::trace!("{cycles:.3e} cycles for {}", crate::loops::print::outline(&node));
+        }
         if self.best.as_ref().is_none_or(|best| cycles < best.cycles * MARGIN) {
             self.best = Some(Candidate { node, cycles });
         }

@@ -8,7 +8,7 @@ use crate::model::{Scop, Statement, StmtId};
 const WINDOW: f64 = 5.0;
 const STEPS: f64 = 100.0;
 /// The assumed length of the other loops, by the rank of the largest array.
-const BY_RANK: [f64; 5] = [1000.0, 2000.0, 1000.0, 128.0, 48.0];
+const BY_RANK: [f64; 5] = [1000.0, 4000.0, 1800.0, 160.0, 48.0];
 
 #[derive(Clone, Copy)]
 enum Length {
@@ -41,7 +41,7 @@ impl Sizes {
         for statement in &scop.statements {
             let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
             for depth in 0..statement.depth() {
-                let (iterator, outer) = (Poly::iter(depth), statement.domain.resize(depth + 1));
+                let (iterator, outer) = (Poly::iter(depth), statement.domain.resize(depth + 1).relaxed());
                 let same_outer = Cond::all(
                     (0..depth).map(|level| Cond::equal(Poly::iter(level), Poly::iter(depth + 1 + level))),
                 );

@@ -5,6 +5,7 @@
 //! part, the source must come first. A strip may start anywhere, so a pair is taken to be in one
 //! strip if that is possible at all, and its distance may never be negative. What is still together
 //! at a statement must be in different jammed copies, in order. So every pair keeps its order.
+//! Two steps of a reduction may change places, but never run at once.
 //!
 //! Storage is shared only where that cannot show: a packed operand has no store to it pending, and
 //! the iterations that share a temporary have no dependence through it.
@@ -14,7 +15,7 @@ mod tests;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{self, Set};
-use crate::model::{Dependence, Errno, Scop, StmtId, Storage};
+use crate::model::{Dependence, Errno, Hazard, Scop, StmtId, Storage};
 use crate::plan::{counter, Kind, Loop, Node, Pack, Rows, Split};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -51,10 +52,10 @@ struct Walk<'a> {
 }
 
 pub fn verify(scop: &Scop, dependences: &[Dependence], plan: &Node) -> Result {
-    let mut together = Vec::<Together>::new();
-    for dependence in dependences {
-        together.push(Together { dependence, pairs: dependence.pairs.clone() });
-    }
+    let together = dependences
+        .iter()
+        .map(|dependence| Together { dependence, pairs: dependence.pairs.clone() })
+        .collect();
     let instances = scop.ids().map(|id| (id, scop[id].domain.clone())).collect();
     Walk { scop, path: Vec::new(), together, instances }.node(plan)?;
     for array in scop.array_ids().filter(|id| scop[*id].storage == Storage::Temporary) {
@@ -84,6 +85,14 @@ fn ends(scop: &Scop, rows: &Rows, dependence: &Dependence) -> Result<(Poly, Poly
 }
 
 impl Together<'_> {
+    /// For an order that is wrong. The steps of a reduction have none.
+    fn forbid_order(&self, cond: &Cond) -> Result {
+        if self.dependence.hazard == Hazard::Reduction {
+            return Ok(());
+        }
+        self.forbid(cond)
+    }
+
     fn forbid(&self, cond: &Cond) -> Result {
         let is_absent = self.pairs.such_that(cond).is_empty()?;
         is_absent.then_some(()).ok_or(Refusal::Order(self.dependence.source, self.dependence.sink))
@@ -120,7 +129,7 @@ impl<'a> Walk<'a> {
             .iter()
             .filter(|each| position(each.dependence.source) > position(each.dependence.sink))
         {
-            each.forbid(&Cond::TRUE)?;
+            each.forbid_order(&Cond::TRUE)?;
         }
         parts.iter().try_for_each(|part| {
             let instances = self.instances.iter().filter(|(id, _)| part.runs(*id)).cloned().collect();
@@ -135,7 +144,10 @@ impl<'a> Walk<'a> {
         };
         for each in std::mem::take(&mut self.together) {
             let ((source, sink), dims) = (ends(self.scop, &own.rows, each.dependence)?, each.pairs.dims());
-            each.forbid(&if own.parallel { !Cond::equal(&sink, &source) } else { Cond::lt(&sink, &source) })?;
+            each.forbid_order(&Cond::lt(&sink, &source))?;
+            if own.parallel {
+                each.forbid(&!Cond::equal(&sink, &source))?;
+            }
             let pairs =
                 each.pairs.resize(dims + 1).such_that(&in_strip(&source, dims).and(in_strip(&sink, dims)));
             if !pairs.is_empty()? {
@@ -174,7 +186,7 @@ impl<'a> Walk<'a> {
                 let (source, sink) = ends(self.scop, &split.rows, each.dependence)?;
                 let (source, sink) = (is_here(&source, &each.pairs), is_here(&sink, &each.pairs));
                 if is_below {
-                    each.forbid(&sink.clone().and(!source.clone()))?;
+                    each.forbid_order(&sink.clone().and(!source.clone()))?;
                 }
                 each.pairs = each.pairs.such_that(&source.and(sink));
             }

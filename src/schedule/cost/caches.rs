@@ -19,6 +19,18 @@ pub struct Footprint {
     pages: f64,
 }
 
+/// The prefetchers follow this many rows at once. Each further one makes all misses dearer.
+const FOLLOWED_ROWS: f64 = 12.0;
+
+/// For an innermost loop of which one iteration touches `step`, and all iterations `whole`.
+pub fn crowding(step: &Footprint, whole: &Footprint) -> f64 {
+    if whole.runs > 2.0 * step.runs {
+        1.0
+    } else {
+        1.0 + (step.runs / FOLLOWED_ROWS - 1.0).clamp(0.0, 3.0) * 0.25
+    }
+}
+
 /// A cache or a table of pages.
 pub struct Level {
     capacity: f64,
@@ -36,10 +48,10 @@ pub fn levels(target: Target) -> [Level; LEVELS] {
     let private = target.private_cache_bytes() as f64;
     [
         cache(32768.0, 1.2, 0.8),
-        cache(0.8 * private, 1.8, 4.0),
+        cache(0.7 * private, 1.8, 4.0),
         cache(12e6, 3.5, 12.0),
         table(64.0, 1.5),
-        table(2000.0, 15.0),
+        table(3000.0, 15.0),
     ]
 }
 

@@ -259,22 +259,9 @@ impl Member<'_> {
         let is_regular = |stream: &Stream| {
             stream.bent & 1 << iterator == 0 && stream.stride(iterator).is_some_and(|stride| stride <= 4)
         };
-        let is_updated = |stream: &Stream| {
-            self.profile.streams.iter().any(|other| other.array == stream.array && other.writes())
-        };
-        let meets_itself = |stream: &Stream| {
-            is_updated(stream)
-                && stream.uses & 1 << iterator == 0
-                && !stream.writes()
-                && !self.profile.is_reduction
-        };
         self.profile.has_vectors
             && !self.profile.has_calls
-            && self
-                .profile
-                .streams
-                .iter()
-                .all(|stream| is_regular(stream) && !(meets_itself(stream) && stream.slopes.len() < 2))
-            && (self.profile.is_reduction || self.recurrence(1) == 0.0)
+            && self.profile.carriers & 1 << iterator == 0
+            && self.profile.streams.iter().all(is_regular)
     }
 }

@@ -56,6 +56,8 @@ struct Estimate {
     misses: [f64; LEVELS],
     /// By array, and last the buffers of packed operands.
     footprints: Vec<Footprint>,
+    /// How much dearer misses are because too many rows are read at once.
+    crowding: f64,
 }
 
 fn total(footprints: &[Footprint]) -> Footprint {
@@ -162,14 +164,52 @@ impl<'a> Model<'a> {
             0.0
         };
         // Prefetching hides most of the shorter of the two.
-        (estimate.compute / repeats).hypot(misses.sum::<f64>() * density) + faults / repeats
+        (estimate.compute / repeats).hypot(misses.sum::<f64>() * density * estimate.crowding)
+            + faults / repeats
     }
 
     /// The original, as LLVM would compile it.
     pub fn as_compiled(&self, original: &Node) -> f64 {
         let mut unrolled = original.clone();
         self.vectorize_around_short_loops(&mut unrolled);
-        self.cycles(original, &self.roots).min(self.cycles(&unrolled, &self.roots))
+        let mut tiled = original.clone();
+        self.unroll_fixed_tiles(&mut tiled);
+        [original, &unrolled, &tiled]
+            .map(|plan| self.cycles(plan, &self.roots))
+            .into_iter()
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// LLVM makes a register tile of two short loops of constant length inside a sum.
+    fn unroll_fixed_tiles(&self, node: &mut Node) {
+        let tile = node.loops().map(|own| (own, own.rows.iter().next())).collect::<Vec<_>>();
+        if let (Node::Loop(_), [(sum, _), (jammed, Some((id, row))), (vector, Some((_, column)))]) =
+            (&*node, &tile[..])
+        {
+            let (span, profile) = (&self.roots[*id], self.profile(**id));
+            let length = |row| {
+                span.iterator_in(row)
+                    .filter(|iterator| span.is_known(*iterator))
+                    .map(|iterator| span.extent[iterator] as usize)
+            };
+            let lanes = (self.target().vector_bytes / profile.widest_bytes).max(1);
+            let is_perfect = sum.rows.len() == vector.rows.len()
+                && span.iterator_in(column).is_some_and(|inner| !profile.crosses_rows(inner));
+            if let Some((rows, columns)) = length(row)
+                .zip(length(column))
+                .filter(|(rows, columns)| is_perfect && rows * columns <= 32 * lanes)
+            {
+                let body = Node::repeat(sum.rows.clone(), Kind::POINT, (*vector.body).clone());
+                let kind = Kind::Vector { lanes: lanes.min(columns), count: columns.div_ceil(lanes) };
+                *node = Node::repeat(
+                    jammed.rows.clone(),
+                    Kind::Jam(rows),
+                    Node::repeat(vector.rows.clone(), kind, body),
+                );
+                return;
+            }
+        }
+        node.children_mut().into_iter().for_each(|child| self.unroll_fixed_tiles(child));
     }
 
     fn vectorize_around_short_loops(&self, node: &mut Node) {
@@ -246,7 +286,7 @@ impl<'a> Model<'a> {
                         self.target(),
                     ),
                 };
-                Estimate { compute, misses: self.cold(&footprints), footprints }
+                Estimate { compute, misses: self.cold(&footprints), footprints, crowding: 1.0 }
             }
             Node::Sequence(parts) => {
                 self.in_turn(spans, parts.iter().map(|part| (part, in_node(spans, part))).collect())
@@ -256,6 +296,8 @@ impl<'a> Model<'a> {
                     (spans.clone(), spans.clone(), split.threshold.constant_part() as f64);
                 for ((id, below), above) in below.iter_mut().zip(above.values_mut()) {
                     if let Some(iterator) = below.iterator_in(&split.rows[id]) {
+                        // A split at a pivot cuts the loop in half, on average.
+                        let size = if size == 0.0 { below.extent[iterator] / 2.0 } else { size };
                         below.extent[iterator] = below.extent[iterator].min(size);
                         above.extent[iterator] = (above.extent[iterator] - size).max(1.0);
                     }
@@ -273,6 +315,7 @@ impl<'a> Model<'a> {
         for (part, own) in parts {
             let (estimate, share) = (self.visit(part, &own), most_runs(&own) / most_runs(spans));
             sum.compute += estimate.compute;
+            sum.crowding = sum.crowding.max(estimate.crowding);
             sum.misses.iter_mut().zip(estimate.misses).for_each(|(sum, misses)| *sum += misses * share);
             sum.footprints
                 .iter_mut()
@@ -335,7 +378,12 @@ impl<'a> Model<'a> {
         let mut body = match is_innermost {
             true => {
                 let footprints = self.footprints(&inner);
-                Estimate { compute: self.innermost(own, spans), misses: self.cold(&footprints), footprints }
+                Estimate {
+                    compute: self.innermost(own, spans),
+                    misses: self.cold(&footprints),
+                    footprints,
+                    crowding: 1.0,
+                }
             }
             false => self.visit(&own.body, &inner),
         };
@@ -357,10 +405,12 @@ impl<'a> Model<'a> {
         let heaviest = spans.iter().max_by(|a, b| a.1.instances().total_cmp(&b.1.instances()));
         let trips = heaviest.map_or(1.0, |(id, span)| span.trips(&own.rows[id], own.kind));
         let (each, cold) = (total(&body.footprints), self.cold(&footprints));
+        let crowding =
+            if is_innermost { caches::crowding(&each, &total(&footprints)) } else { body.crowding };
         for (level, misses) in body.misses.iter_mut().enumerate() {
             *misses = if self.levels[level].holds(&each) { cold[level] } else { trips * *misses };
         }
-        Estimate { compute: body.compute + 2.0 * most_runs(spans), misses: body.misses, footprints }
+        Estimate { compute: body.compute + 2.0 * most_runs(spans), misses: body.misses, footprints, crowding }
     }
 
     fn innermost(&self, own: &Loop, spans: &Spans) -> f64 {

@@ -3,9 +3,11 @@
 //! Timings are in cycles, from the vendors' tables for Zen 4, Zen 5 and Golden Cove, rounded toward
 //! the slowest of them.
 
-use crate::algebra::{Poly, Var};
+use crate::algebra::{Cond, Poly, Var};
+use crate::isl;
 use crate::model::{
-    ArrayId, Binary, Body, Cast, Invariant, Op, OpId, OpKind, Operation, Scop, Statement, Storage, Ty,
+    ArrayId, Binary, Body, Cast, Dependence, Hazard, Invariant, Op, OpId, OpKind, Operation, Scop, StmtId,
+    Storage, Ty,
 };
 use crate::target::Target;
 
@@ -47,8 +49,9 @@ pub struct Profile {
     pub streams: Vec<Stream>,
     pub widest_bytes: usize,
     pub has_vectors: bool,
-    /// Whether its only recurrences are sums that may be reordered.
-    pub is_reduction: bool,
+    /// A bit for each loop that carries a dependence of the statement on itself, other than that of a
+    /// sum which may be reordered.
+    pub carriers: u32,
     /// Whether LLVM's vectorizer gives up on it.
     pub has_calls: bool,
 }
@@ -77,8 +80,19 @@ impl Stream {
 }
 
 impl Profile {
-    pub fn new(scop: &Scop, statement: &Statement, target: Target) -> Self {
-        let (body, depth) = (&statement.body, statement.depth());
+    pub fn new(scop: &Scop, id: StmtId, dependences: &[Dependence], target: Target) -> isl::Result<Self> {
+        let (body, depth, mut carriers) = (&scop[id].body, scop[id].depth(), 0);
+        let own = dependences
+            .iter()
+            .filter(|own| (own.source, own.sink) == (id, id) && own.hazard != Hazard::Reduction);
+        for (dependence, level) in own.flat_map(|own| (0..depth).map(move |level| (own, level))) {
+            let same_outer =
+                Cond::all((0..level).map(|outer| Cond::equal(Poly::iter(outer), Poly::iter(depth + outer))));
+            let carried = same_outer.and(Cond::lt(Poly::iter(level), Poly::iter(depth + level)));
+            if carriers & 1 << level == 0 && !dependence.pairs.such_that(&carried).is_empty()? {
+                carriers |= 1 << level;
+            }
+        }
         let bits = |test: &dyn Fn(&Var) -> bool| {
             (0..depth)
                 .filter(|iterator| test(&Var::Iter(*iterator)))
@@ -132,16 +146,15 @@ impl Profile {
             }
         }
         let data = || body.ops.iter().filter(|op| !matches!(op.kind, OpKind::Invariant(_)));
-        let mut stored = body.touches().filter(|touch| touch.writes);
-        Self {
+        Ok(Self {
             depth,
             ops,
             streams,
             widest_bytes: data().map(|op| op.ty.bytes() as usize).max().unwrap_or(8),
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
-            is_reduction: stored.all(|touch| body.reduction_on(touch.place.array).is_some()),
+            carriers,
             has_calls: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..)))),
-        }
+        })
     }
 
     pub fn uses(&self, op: OpId) -> u32 {
