@@ -63,15 +63,20 @@ impl Generator<'_> {
         pointer
     }
 
-    fn addresses(&mut self, transfer: &Transfer, mask: Value, pointers: &mut Pointers) -> Value {
+    /// A lane's address, or `spare` where its guard is false. Hardware gathers and scatters are
+    /// slower than this on most processors.
+    fn guarded_address(
+        &mut self,
+        place: &Place,
+        lane: usize,
+        guard: Option<Value>,
+        spare: Value,
+        pointers: &mut Pointers,
+    ) -> Value {
         let builder = self.builder;
-        (0..transfer.lanes).fold(builder.zero(Shape(Ty::Pointer, transfer.lanes)), |all, lane| {
-            builder.insert(
-                all,
-                self.address(&transfer.place, lane, Some(builder.extract(mask, lane)), pointers),
-                lane,
-            )
-        })
+        let guard = guard.map(|guard| if guard.shape().1 > 1 { builder.extract(guard, lane) } else { guard });
+        let pointer = self.address(place, lane, guard, pointers);
+        guard.map_or(pointer, |guard| builder.select(guard, pointer, spare))
     }
 
     /// Memory has no vectors of bits.
@@ -102,29 +107,28 @@ impl Generator<'_> {
         let (builder, pattern, lanes) = (self.builder, self.pattern(transfer), transfer.lanes);
         let shape = Shape(self.stored_type(transfer), lanes);
         let guard = guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard });
-        let mask = guard.filter(|guard| guard.shape().1 > 1);
-        let mut address = |lane: usize| {
-            let pointer = self.address(&transfer.place, lane, guard, pointers);
-            guard
-                .filter(|_| mask.is_none())
-                .map_or(pointer, |guard| builder.select(guard, pointer, nowhere(builder)))
-        };
-        let align = if lanes == 1 { transfer.align.min(8) } else { 1 };
-        let value = match (&pattern, mask) {
-            (Pattern::Scattered, None) => (0..lanes).fold(builder.zero(shape), |all, lane| {
-                builder.insert(all, builder.load(shape.0, address(lane), 1), lane)
+        let spare = guard.map_or(builder.zero(Ty::Pointer), |_| nowhere(builder));
+        let first = if pattern == Pattern::Backward { lanes - 1 } else { 0 };
+        let value = match (&pattern, guard.filter(|guard| guard.shape().1 > 1)) {
+            (Pattern::Scattered, _) => (0..lanes).fold(builder.zero(shape), |all, lane| {
+                let pointer = self.guarded_address(&transfer.place, lane, guard, spare, pointers);
+                builder.insert(all, builder.load(shape.0, pointer, 1), lane)
             }),
-            (Pattern::Scattered, Some(mask)) => {
-                builder.masked_load(shape, self.addresses(transfer, mask, pointers), mask)
-            }
-            (_, mask) => {
-                let start = address(if pattern == Pattern::Backward { lanes - 1 } else { 0 });
-                let masked =
-                    mask.map(|mask| builder.masked_load(shape, start, self.reversed(mask, &pattern)));
-                self.reversed(masked.unwrap_or_else(|| builder.load(shape, start, align)), &pattern)
+            (_, Some(mask)) => builder.masked_load(
+                shape,
+                self.address(&transfer.place, first, guard, pointers),
+                self.reversed(mask, &pattern),
+            ),
+            (_, None) => {
+                let align = if lanes == 1 { transfer.align.min(8) } else { 1 };
+                builder.load(
+                    shape,
+                    self.guarded_address(&transfer.place, first, guard, spare, pointers),
+                    align,
+                )
             }
         };
-        builder.cast(Cast::Trunc, value, transfer.ty)
+        builder.cast(Cast::Trunc, self.reversed(value, &pattern), transfer.ty)
     }
 
     pub(super) fn store(
@@ -137,29 +141,28 @@ impl Generator<'_> {
         let builder = self.builder;
         let mask = guard.filter(|guard| guard.shape().1 > 1);
         let lanes = transfer.lanes.max(value.shape().1).max(mask.map_or(1, |mask| mask.shape().1));
-        let transfer = &Transfer { lanes, ..transfer.clone() };
-        let (pattern, value) = (
-            self.pattern(transfer),
+        let (place, pattern) = (&transfer.place, self.pattern(&Transfer { lanes, ..transfer.clone() }));
+        let value = self.reversed(
             builder.splat(builder.cast(Cast::ZExt, value, self.stored_type(transfer)), lanes),
+            &pattern,
         );
-        if let (Pattern::Scattered, Some(mask)) = (&pattern, mask) {
-            return builder.masked_store(value, self.addresses(transfer, mask, pointers), mask);
-        }
-        let value = self.reversed(value, &pattern);
-        let mut address = |lane: usize| self.address(&transfer.place, lane, guard, pointers);
-        let parts: Vec<_> = match pattern {
-            Pattern::Scattered => {
-                (0..lanes).map(|lane| (builder.extract(value, lane), address(lane))).collect()
+        if pattern == Pattern::Scattered {
+            let spare = *self.spare.get_or_insert_with(|| builder.alloca(Ty::Quad, 1, 16, "spare"));
+            for lane in 0..lanes {
+                builder.store(
+                    builder.extract(value, lane),
+                    self.guarded_address(place, lane, guard, spare, pointers),
+                    1,
+                );
             }
-            Pattern::Forward => vec![(value, address(0))],
-            Pattern::Backward => vec![(value, address(lanes - 1))],
-        };
-        let align = if lanes == 1 { transfer.align } else { 1 };
-        let write = &mut |_: &mut Self| {
-            parts.iter().for_each(|(value, pointer)| builder.store(*value, *pointer, align))
-        };
+            return;
+        }
+        let pointer =
+            self.address(place, if pattern == Pattern::Backward { lanes - 1 } else { 0 }, guard, pointers);
+        let write =
+            &mut |_: &mut Self| builder.store(value, pointer, if lanes == 1 { transfer.align } else { 1 });
         match (guard, mask) {
-            (_, Some(mask)) => builder.masked_store(parts[0].0, parts[0].1, self.reversed(mask, &pattern)),
+            (_, Some(mask)) => builder.masked_store(value, pointer, self.reversed(mask, &pattern)),
             (Some(guard), None) => self.choose(guard, write, &mut |_| {}),
             (None, None) => write(self),
         }

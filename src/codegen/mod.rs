@@ -70,6 +70,8 @@ struct Generator<'a> {
     failures: Vec<(Reason, Block)>,
     /// Set once a square root has had a negative argument.
     domain_error: Option<Value>,
+    /// Takes the stores of lanes that are not in use.
+    spare: Option<Value>,
     team: Option<parallel::Team>,
 }
 
@@ -146,6 +148,7 @@ impl<'a> Generator<'a> {
             registers: HashMap::new(),
             failures: Vec::new(),
             domain_error: None,
+            spare: None,
             team: None,
         }
     }

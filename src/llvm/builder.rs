@@ -447,18 +447,15 @@ impl Builder {
         unsafe { LLVMSetAlignment(LLVMBuildStore(self.raw(), value.0, pointer.0), align) }
     }
 
-    /// Loads the lanes that `mask` selects, from one address on or from a vector of addresses.
-    /// The other lanes are zero.
+    /// Loads the lanes that `mask` selects. The other lanes are zero.
     pub fn masked_load(&self, shape: Shape, pointer: Value, mask: Value) -> Value {
-        let name = if pointer.shape().1 == 1 { "masked.load" } else { "masked.gather" };
         let arguments = [&[pointer], &self.alignment_argument()[..], &[mask, self.zero(shape)]].concat();
-        self.byte_aligned(self.intrinsic(name, &[shape, pointer.shape()], &arguments), 0)
+        self.byte_aligned(self.intrinsic("masked.load", &[shape, pointer.shape()], &arguments), 0)
     }
 
     pub fn masked_store(&self, value: Value, pointer: Value, mask: Value) {
-        let name = if pointer.shape().1 == 1 { "masked.store" } else { "masked.scatter" };
         let arguments = [&[value, pointer], &self.alignment_argument()[..], &[mask]].concat();
-        self.byte_aligned(self.intrinsic(name, &[value.shape(), pointer.shape()], &arguments), 1);
+        self.byte_aligned(self.intrinsic("masked.store", &[value.shape(), pointer.shape()], &arguments), 1);
     }
 
     fn alignment_argument(&self) -> Vec<Value> {

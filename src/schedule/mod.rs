@@ -8,6 +8,7 @@ mod distribute;
 mod group;
 mod lanes;
 mod pack;
+mod panels;
 mod parallel;
 mod pivot;
 mod rows;

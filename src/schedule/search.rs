@@ -2,7 +2,7 @@
 
 use super::cost::Model;
 use super::group::Group;
-use super::{distribute, lanes, pivot, rows, time_tiles};
+use super::{distribute, lanes, panels, pivot, rows, time_tiles};
 use crate::isl::Result;
 use crate::plan::{Kind, Loop, Node, Rows};
 use std::cell::Cell;
@@ -32,13 +32,14 @@ pub struct Contest<'a> {
 }
 
 /// Each offers its plans for the contest's group. The simplest come first.
-const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 6] = [
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 7] = [
     lanes::offer,
     distribute::offer,
     keep_outer_loop,
     distribute::offer_in_strips,
     time_tiles::offer,
     pivot::offer,
+    panels::offer,
 ];
 
 #[rustfmt::skip] fn noise(node: &Node) -> f64 { use std::hash::*; let Ok(seed) = std::env::var("SEED") else { return 1.0 }; let mut h = DefaultHasher::new(); (seed, crate::loops::print::outline(node)).hash(&mut h); ((h.finish() % 1000) as f64 / 1000.0 * std::env::var("NOISE").map_or(0.7, |s| s.parse().unwrap())).exp() } // EXPERIMENT
@@ -93,7 +94,7 @@ impl<'a> Search<'a> {
             let slopes = group
                 .jam
                 .iter()
-                .filter(|_| group.free(main).count() == 1)
+                .filter(|_| group.free(main).count() == 1 && group.spans[&main].vector.is_none())
                 .flat_map(|jam| [2, 1, 3].map(|slope| vec![(&**jam, slope)]));
             for skew in [Vec::new()].into_iter().chain(slopes) {
                 let Some(rows) = rows::find(group, main, iterator, &skew)? else { continue };

@@ -16,6 +16,9 @@ const ENTRY_WITH_LANES: f64 = 25.0;
 /// For one row of one vector in an iteration that cannot be unrolled.
 const RAGGED: f64 = 4.0;
 
+/// The general registers that are left for the rows that a loop walks along.
+const POINTER_REGISTERS: f64 = 11.0;
+
 #[derive(Default)]
 struct Demand {
     arithmetic: f64,
@@ -25,6 +28,7 @@ struct Demand {
     operations: f64,
     latency: f64,
     registers: f64,
+    pointers: f64,
 }
 
 impl Demand {
@@ -54,7 +58,9 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
     members.iter().for_each(|member| member.add(unroll, &mut each, &mut once, target));
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
-    each.loads += spills;
+    let reloads = (each.pointers - POINTER_REGISTERS).max(0.0);
+    each.operations += reloads;
+    each.loads += spills + 0.4 * reloads;
     each.stores += 0.7 * spills;
     each.operations += 2.0 * spills + 2.0;
     // The recurrences of successive short loops overlap.
@@ -73,6 +79,21 @@ pub fn ragged(profile: &Profile, span: &Span, copies: f64) -> f64 {
     let work: f64 = profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum();
     let instances = span.runs * span.instances();
     instances * (work + 2.0) + instances / span.jam.map_or(1.0, |(_, count)| count as f64) * copies * RAGGED
+}
+
+/// For one pass of the loop through the diagonals that cut its lanes.
+pub fn diagonal(member: &Member, iterator: usize, length: f64) -> f64 {
+    let (span, ties) = (&member.span, member.span.ties[iterator]);
+    let width = |along: Option<(usize, usize)>, lanes: usize| {
+        along.filter(|(other, _)| ties & 1 << other != 0).map_or(0, |(_, count)| count * lanes)
+    };
+    let steps = ((width(span.jam, 1) + width(span.vector, span.lanes)) as f64).min(length);
+    let (rows, vectors) =
+        (span.jam.map_or(1, |jam| jam.1) as f64, span.vector.map_or(1, |vector| vector.1) as f64);
+    let is_strided =
+        span.packed.is_empty() && span.vector.is_some_and(|(along, _)| member.profile.crosses_rows(along));
+    let each = if is_strided { 1.5 * span.lanes as f64 } else { RAGGED };
+    steps * (ENTRY_WITH_LANES + rows * (vectors + 1.0) / 2.0 * each)
 }
 
 impl Member<'_> {
@@ -114,6 +135,9 @@ impl Member<'_> {
         }
         for stream in &self.profile.streams {
             let is_kept = stream.uses & self.moving == 0;
+            if !is_kept && stream.accesses.iter().any(|access| live[access.0 .0]) {
+                each.pointers += self.rows(stream);
+            }
             for writes in [false, true] {
                 let count =
                     self.distinct(stream, writes, &live, unrolled) * Self::count(span.vector, stream.uses);
@@ -163,6 +187,21 @@ impl Member<'_> {
             keys.dedup();
         }
         keys.len() as f64
+    }
+
+    /// How many rows of the array one iteration touches.
+    fn rows(&self, stream: &Stream) -> f64 {
+        let outer = stream.slopes.len().saturating_sub(1);
+        let rows: std::collections::BTreeSet<_> =
+            stream.accesses.iter().map(|(_, _, offsets)| &offsets[..outer]).collect();
+        let across = |along: Option<(usize, usize)>, lanes: usize| {
+            along
+                .filter(|(iterator, _)| stream.stride(*iterator).is_none())
+                .map_or(1, |(_, count)| count * lanes)
+        };
+        let copies = across(self.span.jam, 1) * across(self.span.vector, self.span.lanes);
+        // Neighbouring rows of a stencil are shared between the copies.
+        (copies * rows.len().saturating_sub(2).max(1) + rows.len().min(3) - 1) as f64
     }
 
     fn transfer(

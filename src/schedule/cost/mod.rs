@@ -84,7 +84,14 @@ impl<'a> Model<'a> {
         let roots: Spans = scop
             .ids()
             .map(|id| {
-                (id, Span::new(sizes.lengths(id, values).zip(sizes.constants(id)), sizes.densities[id.0]))
+                (
+                    id,
+                    Span::new(
+                        sizes.lengths(id, values).zip(sizes.constants(id)),
+                        sizes.densities[id.0],
+                        &machine.profiles[id.0],
+                    ),
+                )
             })
             .collect();
         let mut shapes = vec![Vec::<f64>::new(); scop.arrays.len()];
@@ -468,6 +475,18 @@ impl<'a> Model<'a> {
         }
         let unroll = if let Kind::Point { unroll } = own.kind { unroll } else { 1 };
         let mut cycles = core::cycles(&members, unroll, entries, fills, self.target());
+        if let Some(iterator) = members[0].iterator {
+            let (main, length) =
+                (&members[0], spans.iter().find(is_steady).expect("there is a member").1.extent[iterator]);
+            // The iterations that do not fill an unrolled step, and those on a diagonal.
+            if unroll > 1 {
+                cycles += core::cycles(&members, 1, entries, entries, self.target())
+                    * 2.0
+                    * (length % unroll as f64)
+                    / length;
+            }
+            cycles += entries * length / root.extent[iterator] * core::diagonal(main, iterator, length);
+        }
         let is_open = !is_vector
             && unroll == 1
             && members.iter().all(|m| m.span.jam.is_none() && m.span.vector.is_none() && m.suits_llvm());

@@ -3,6 +3,7 @@
 //! Timings are in cycles, from the vendors' tables for Zen 4, Zen 5 and Golden Cove, rounded toward
 //! the slowest of them.
 
+use super::MAX_ITERATORS;
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
 use crate::model::{
@@ -52,6 +53,8 @@ pub struct Profile {
     /// A bit for each loop that carries a dependence of the statement on itself, other than that of a
     /// sum which may be reordered.
     pub carriers: u32,
+    /// For each iterator, those that share an inequality of the domain with it.
+    pub ties: [u16; MAX_ITERATORS],
     /// Whether LLVM's vectorizer gives up on it.
     pub has_calls: bool,
 }
@@ -98,6 +101,13 @@ impl Profile {
                 .filter(|iterator| test(&Var::Iter(*iterator)))
                 .fold(0, |bits, iterator| bits | 1 << iterator)
         };
+        let mut ties = [0; MAX_ITERATORS];
+        for poly in scop[id].domain.to_cond()?.inequalities() {
+            let together: u32 = bits(&|var| poly.contains(var));
+            (0..depth)
+                .filter(|iterator| together & 1 << iterator != 0)
+                .for_each(|iterator| ties[iterator] |= (together & !(1 << iterator)) as u16);
+        }
         let mut ops = Vec::<Work>::new();
         for op in &body.ops {
             let own = bits(&|var| op.polys().iter().any(|poly| poly.contains(var)));
@@ -153,6 +163,7 @@ impl Profile {
             widest_bytes: data().map(|op| op.ty.bytes() as usize).max().unwrap_or(8),
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
             carriers,
+            ties,
             has_calls: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..)))),
         })
     }

@@ -1,12 +1,14 @@
 //! What the loops around a point of a plan leave of one statement's domain, in numbers.
 
-use super::MAX_ITERATORS;
+use super::{Profile, MAX_ITERATORS};
 use crate::algebra::{Poly, Var};
 use crate::model::OpId;
 use crate::plan::Kind;
 
 /// A vector at the edge of a domain costs this many times as much as one in a full tile.
 const EDGE_PENALTY: f64 = 1.8;
+/// The same where its lanes lie in different rows, since an edge cannot be transposed.
+const STRIDED_EDGE_PENALTY: f64 = 6.0;
 
 #[derive(Clone)]
 pub struct Span {
@@ -17,6 +19,10 @@ pub struct Span {
     /// The iterators that a loop runs already, and those whose extent is no guess.
     fixed: u32,
     known: u32,
+    /// The iterators along which some access crosses rows.
+    strided: u32,
+    /// For each iterator, those that its bounds depend on or that depend on it.
+    pub ties: [u16; MAX_ITERATORS],
     /// How often this point is reached.
     pub runs: f64,
     pub is_tiled: bool,
@@ -30,12 +36,16 @@ pub struct Span {
 }
 
 impl Span {
-    pub fn new(lengths: impl Iterator<Item = (f64, bool)>, density: f64) -> Self {
+    pub fn new(lengths: impl Iterator<Item = (f64, bool)>, density: f64, profile: &Profile) -> Self {
         let mut span = Self {
             extent: [1.0; MAX_ITERATORS],
             drift: [(0.0, 0); MAX_ITERATORS],
             fixed: u32::MAX,
             known: 0,
+            strided: (0..profile.depth)
+                .filter(|iterator| profile.crosses_rows(*iterator))
+                .fold(0, |bits, iterator| bits | 1 << iterator),
+            ties: profile.ties,
             runs: density,
             is_tiled: false,
             jam: None,
@@ -79,7 +89,15 @@ impl Span {
             Kind::Tile(_) => (extent / width).max(1.0),
             Kind::Jam(_) => full + if rest > 0.0 { EDGE_PENALTY } else { 0.0 },
             Kind::Vector { lanes, count } => {
-                full + (rest / lanes as f64).ceil() * EDGE_PENALTY / count as f64
+                let penalty =
+                    if self.strided & 1 << iterator == 0 { EDGE_PENALTY } else { STRIDED_EDGE_PENALTY };
+                // A row of a triangle ends in an edge whatever its length.
+                let diagonal = if u32::from(self.ties[iterator]) & self.fixed == 0 || self.is_tiled {
+                    0.0
+                } else {
+                    width
+                };
+                full + (rest.max(diagonal) / lanes as f64).ceil() * penalty / count as f64
             }
         }
     }
