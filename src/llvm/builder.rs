@@ -38,7 +38,8 @@ fn raw_values(values: &[Value]) -> Vec<LLVMValueRef> {
 }
 
 fn wrap(block: Block) -> BasicBlock<'static> {
-    unsafe { BasicBlock::new(block.0) }.expect("a block")
+    // inkwell 0.5 keeps its constructor private. The type holds this pointer alone, as the sizes prove.
+    unsafe { std::mem::transmute::<LLVMBasicBlockRef, BasicBlock>(block.0) }
 }
 
 impl Value {
