@@ -7,6 +7,9 @@ use super::instructions::is_allocation;
 use crate::llvm::{Analyses, Block, Function, Opcode};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+/// In nodes. Without a limit, each loop with a `return` in it would search the rest of the function.
+const LONGEST_SEGMENT: usize = 400;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(usize);
 
@@ -245,6 +248,10 @@ impl Graph {
         level.is_none_or(|header| self.loops_around(block).any(|around| around == header))
     }
 
+    pub fn has_loops(&self) -> bool {
+        !self.parents.is_empty()
+    }
+
     pub fn children(&self, level: Level) -> impl Iterator<Item = BlockId> + '_ {
         self.all_blocks().filter(move |block| self.parents.get(block) == Some(&level))
     }
@@ -313,7 +320,7 @@ impl Graph {
             inside.extend(self.blocks_of(next));
             let side_entry = !nodes.is_empty()
                 && !self.predecessors(next.entry()).iter().all(|from| inside.contains(from));
-            if side_entry || self.targets(next).is_empty() {
+            if side_entry || self.targets(next).is_empty() || nodes.len() > LONGEST_SEGMENT {
                 return None;
             }
             nodes.push(next);

@@ -191,7 +191,7 @@ impl<T> Search<'_, T> {
         }
         let has_fork = |segment: &Segment| segment.nodes.iter().any(|node| self.graph.edges(*node).len() > 1);
         // A function without loops has nothing to gain, but its branches can still be inspected.
-        let is_loop_free = self.graph.children(None).next().is_none();
+        let is_loop_free = !self.graph.has_loops();
         candidates.retain(|segment| has_loop(segment) || is_loop_free && has_fork(segment));
         // The largest first, since it nearly always works; otherwise grow from the smallest.
         let mut best = self.try_segment(level, candidates.pop()?);

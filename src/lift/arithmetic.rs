@@ -2,10 +2,12 @@
 
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Evaluated, Linear, Opaque};
-use crate::algebra::{Cond, Poly};
+use super::phases::is_parity;
+use super::quotients::{floor, wrap_around};
+use crate::algebra::{divide, Cond, Poly};
 use crate::detect::BlockId;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Binary, Cast, Operation, Ty};
+use crate::model::{Binary, Cast, InvariantId, Operation, Ty};
 
 /// A mask of at least this many low bits only strips the upper half or the sign of a size.
 const BITS_OF_A_SIZE: u32 = 31;
@@ -110,7 +112,10 @@ impl Evaluator<'_> {
                 let mask = or_opaque(constant)?;
                 or_opaque((low_bits.is_some() || (-mask).count_ones() == 1).then_some(()))?;
                 let modulus = if mask < 0 { -mask } else { mask + 1 };
-                let rounded = a.poly.floor_div(modulus) * modulus;
+                if let Some(wrapped) = wrap_around(&a, modulus).filter(|_| mask > 0) {
+                    return self.term(wrapped);
+                }
+                let rounded = floor(&a.poly, modulus) * modulus;
                 self.term(if mask < 0 {
                     a.clone().with_poly(rounded)
                 } else {
@@ -137,6 +142,8 @@ impl Evaluator<'_> {
                 let [a, b] =
                     [a, b].map(|x| if signed { x.exactly_signed(width) } else { x.exactly_unsigned(width) });
                 let rest = operands.iter().position(|rest| is_consumed_by(*rest, value));
+                let rest = rest.or_else(|| self.shrinks_by(&a.poly, &b.poly).then_some(0));
+                let rest = rest.or_else(|| self.shrinks_by(&b.poly, &a.poly).then_some(1));
                 if let Some(rest) = rest.filter(|_| name.ends_with("min")) {
                     let (rest, chunk) = if rest == 0 { (a, b) } else { (b, a) };
                     let mut whole = chunk.and_needs(&rest.needs);
@@ -154,9 +161,22 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Whether `rest` is a length less so many chunks. Where a loop counts up to that length, the
+    /// chunks are its tiles, and the last one may well be partial.
+    fn shrinks_by(&self, rest: &Poly, chunk: &Poly) -> bool {
+        if chunk.as_constant().is_some() || chunk.varies() {
+            return false;
+        }
+        let (count, length) = divide(rest, chunk);
+        !length.varies()
+            && count.varying_part().terms().map(|(_, coefficient)| coefficient).eq([-1])
+            && !InvariantId::among(length.variables()).any(|id| self.extents.contains(&id))
+    }
+
     /// A value with a new term in it, which must be something isl can hold.
     pub fn term(&mut self, linear: Linear) -> Evaluated<Linear> {
         let poly = self.name_invariant_parts(&linear.poly);
+        self.sees_parity |= poly.mentions(&is_parity);
         match poly.is_affine() {
             true => Linear { poly, ..linear }.bounded(),
             false => Err(self.unit_stride_wish(&Cond::AtLeastZero(poly))),

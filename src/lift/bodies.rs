@@ -42,7 +42,7 @@ impl Lifter<'_, '_> {
                 if self.evaluator.home(value).is_some() { MemoryKind::Value } else { MemoryKind::ExitPhi };
             let (array, foreseen) =
                 (self.scalar(Lane { value, index: 0 }, kind)?, self.foreseen.get(&value).copied());
-            if let Storage::Scalar { output, initial } = &mut self.arrays[array.0].0.storage {
+            if let Storage::Scalar { output, initial } = &mut self.declared.arrays[array.0].0.storage {
                 (*output, *initial) = (Some(index), foreseen.or(*initial));
             }
             if let (Some(&statement), None) = (self.home.get(&value), foreseen) {
@@ -73,7 +73,7 @@ impl Lifter<'_, '_> {
 
     /// The one array for a value in one of its roles.
     fn scalar(&mut self, lane: Lane, kind: MemoryKind) -> Lifted<ArrayId> {
-        if let Some(id) = self.scalars.get(&(lane, kind)) {
+        if let Some(id) = self.declared.scalars.get(&(lane, kind)) {
             return Ok(*id);
         }
         let value = lane.value;
@@ -88,18 +88,18 @@ impl Lifter<'_, '_> {
         let storage =
             Storage::Scalar { initial: enters.then(|| self.evaluator.input(value, element)), output: None };
         let array = Array { name: value.name(), kind, element, strides: Vec::new(), storage };
-        self.arrays.push((
+        self.declared.arrays.push((
             array,
             self.position.get(&value).map_or(usize::MAX, |p| 2 * p + usize::from(kind == MemoryKind::Value)),
         ));
-        self.scalars.insert((lane, kind), ArrayId(self.arrays.len() - 1));
-        Ok(ArrayId(self.arrays.len() - 1))
+        self.declared.scalars.insert((lane, kind), ArrayId(self.declared.arrays.len() - 1));
+        Ok(ArrayId(self.declared.arrays.len() - 1))
     }
 
     fn access_scalar(&mut self, at: Cursor, array: ArrayId, stored: Option<OpId>, step: usize) -> OpId {
         let access = Access { rank: self.rank(at, step), ..Access::to(Place::scalar(array)) };
         let kind = if stored.is_some() { OpKind::Store(access) } else { OpKind::Load(access) };
-        self.push(at, kind, self.arrays[array.0].0.element, stored.into_iter().collect())
+        self.push(at, kind, self.declared.arrays[array.0].0.element, stored.into_iter().collect())
     }
 
     /// Has the defining statement write the value to its scalar, once.
@@ -250,25 +250,25 @@ impl Lifter<'_, '_> {
         if matches!(ty, Ty::Int(bits) if i128::from(bits) != ty.bytes() * 8) {
             return Err(Obstacle::Instruction("an access to an integer of unusual width").at(at.cause));
         }
-        let flat = match self.flat_arrays.iter().position(|flat| flat.holds(&base)) {
+        let flat = match self.declared.flat_arrays.iter().position(|flat| flat.holds(&base)) {
             Some(known) => known,
             None => {
-                self.arrays.push((new_array(self.evaluator, &base, ty)?, 2 * self.rank(at, 0).0));
-                self.flat_arrays.push(FlatArray {
-                    id: ArrayId(self.arrays.len() - 1),
+                self.declared.arrays.push((new_array(self.evaluator, &base, ty)?, 2 * self.rank(at, 0).0));
+                self.declared.flat_arrays.push(FlatArray {
+                    id: ArrayId(self.declared.arrays.len() - 1),
                     base: base.clone(),
                     hints: Default::default(),
                 });
-                self.flat_arrays.len() - 1
+                self.declared.flat_arrays.len() - 1
             }
         };
-        self.flat_arrays[flat].hints.extend(address.strides);
+        self.declared.flat_arrays[flat].hints.extend(address.strides);
         self.control.needs.push((self.drafts[at.statement.0].block, address.needs));
         let row = if let Base::Row(_, row) = base { Some(row) } else { None };
         let is_plain = matches!(at.cause.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore));
         let align = if is_plain { at.cause.alignment().min(ty.bytes() as u32) } else { 1 };
         let place = Place {
-            array: self.flat_arrays[flat].id,
+            array: self.declared.flat_arrays[flat].id,
             subscripts: row.into_iter().chain([address.poly + extra]).collect(),
         };
         let access = Access { place, original: None, align, rank: self.rank(at, 0) };

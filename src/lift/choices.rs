@@ -27,7 +27,7 @@ impl Evaluator<'_> {
         then: Linear,
         otherwise: Linear,
     ) -> Evaluated<Linear> {
-        if let Some(holds) = cond.as_constant() {
+        if let Some(holds) = self.phase.decides(&cond) {
             return Ok(if holds { then } else { otherwise });
         }
         let is_fixed = !cond.mentions(&Var::varies);

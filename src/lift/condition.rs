@@ -5,7 +5,7 @@ use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::BlockId;
 use crate::llvm::{Opcode, Value};
-use crate::model::{Binary, Need, Operation, Predicate, Ty};
+use crate::model::{Binary, Cast, Need, Operation, Predicate, Ty};
 
 /// A condition, and what must hold for it to be the IR's.
 pub type Test = (Cond, Needs);
@@ -70,6 +70,12 @@ impl Evaluator<'_> {
         if let Operation::Compare(predicate) = operation {
             return self.comparison(test, predicate, [operands[0], operands[1]], here, expect_no_wrap);
         }
+        if operation == Operation::Cast(Cast::Trunc) {
+            let number = self.value(operands[0], here)?;
+            or_opaque(number.poly.varies().then_some(()))?;
+            let half = self.term(number.clone().with_poly(number.poly.floor_div(2)))?;
+            return Ok((Cond::lt(half.poly * 2, number.poly), number.needs));
+        }
         or_opaque(operands.iter().all(|operand| operand.ty() == Some(Ty::BOOL)).then_some(()))?;
         let (mut parts, mut needs) = (Vec::new(), Needs::new());
         for operand in operands {
@@ -131,6 +137,16 @@ impl Evaluator<'_> {
         expect_no_wrap: bool,
     ) -> Evaluated<Test> {
         let width = bits(operands[0])?;
+        // Fortran's `modulo` asks like this whether two signs differ.
+        if let (Predicate::SLT, Some((Operation::Binary(Binary::Xor), pair)), Some(0)) =
+            (predicate, operands[0].operation(), operands[1].as_integer())
+        {
+            let [a, b] =
+                [self.value(pair[0], here)?, self.value(pair[1], here)?].map(|x| x.exactly_signed(width));
+            let [first, second] = [&a, &b].map(|x| Cond::lt(&x.poly, 0));
+            let differ = first.clone().and(!second.clone()).or((!first).and(second));
+            return Ok((differ, a.and_needs(&b.needs).needs));
+        }
         let (mut a, mut b) = (self.value(operands[0], here)?, self.value(operands[1], here)?);
         let mut unsigned =
             matches!(predicate, Predicate::ULT | Predicate::ULE | Predicate::UGT | Predicate::UGE);

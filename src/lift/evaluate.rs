@@ -1,6 +1,7 @@
 //! Evaluates the IR's integers and pointers as polynomials in iterators and parameters.
 
 use super::linear::{or_opaque, Base, Binding, Evaluated, Linear, Opaque};
+use super::phases::Phase;
 use crate::algebra::{Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Graph, Region};
 use crate::llvm::{Module, Opcode, Value};
@@ -38,6 +39,11 @@ pub struct Evaluator<'a> {
     pub carried: Vec<Value>,
     /// The parameters that say how often or in what steps a loop runs.
     pub extents: BTreeSet<InvariantId>,
+    pub phase: Phase,
+    /// The PHIs that swap their values, each with its value in every phase.
+    pub rotations: Vec<(Value, Vec<InvariantId>)>,
+    /// Whether something depends on the outermost counter being odd.
+    pub sees_parity: bool,
     fuel: usize,
     recursion: usize,
 }
@@ -68,6 +74,9 @@ impl<'a> Evaluator<'a> {
             open_flags: Vec::new(),
             carried: Vec::new(),
             extents: BTreeSet::new(),
+            phase: Phase::ONLY,
+            rotations: Vec::new(),
+            sees_parity: false,
             fuel: FUEL,
             recursion: 0,
         }
@@ -199,6 +208,7 @@ impl<'a> Evaluator<'a> {
             }
             Opcode::LLVMGetElementPtr => self.address(value, here),
             _ if ty == Ty::BOOL => Err(Opaque::default()),
+            Opcode::LLVMPHI if self.rotates(value) => Err(Opaque::default()),
             Opcode::LLVMPHI => self.phi(value, or_opaque(here)?),
             Opcode::LLVMLoad if self.invariant(value).is_none() => self.table_entry(value, or_opaque(here)?),
             _ => {

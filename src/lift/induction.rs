@@ -79,6 +79,14 @@ impl Evaluator<'_> {
             let previous = Linear { poly, needs: steady, ..after };
             return self.trailing(phi, depth, start, previous);
         }
+        let next_after = |value: i128| after.poly.replace(&current, &value.into()).as_constant();
+        let first = start.poly.as_constant().filter(|_| start.base.is_none() && after.base.is_none());
+        if let Some((first, second)) =
+            first.zip(first.and_then(next_after)).filter(|(a, b)| a != b && next_after(*b) == Some(*a))
+        {
+            let poly = (Poly::iter(depth) - Poly::iter(depth).floor_div(2) * 2) * (second - first) + first;
+            return self.term(Linear { needs: steady, ..assumed }.and_needs(&start.needs).with_poly(poly));
+        }
         let step = Linear { poly: &after.poly - &assumed.poly, needs: steady, ..Linear::default() };
         or_opaque((!step.poly.mentions(&is_local) && after.base == start.base).then_some(()))?;
         let mut value = start.plus(&Linear::default().with_poly(Poly::iter(depth)).times(&step)?)?;

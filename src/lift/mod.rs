@@ -7,8 +7,10 @@ mod condition;
 mod control;
 mod copies;
 mod domains;
+mod escapes;
 mod evaluate;
 mod exits;
+mod finish;
 mod flat;
 mod guards;
 mod induction;
@@ -17,6 +19,7 @@ mod linear;
 mod locals;
 mod memory;
 mod model;
+mod phases;
 mod quotients;
 mod repetition;
 mod results;
@@ -26,18 +29,20 @@ mod tidy;
 mod uses;
 mod wishes;
 
+pub use escapes::escaping_uses;
 pub use uses::UseKind;
 
 use crate::detect::{BlockId, Graph, Obstacle, Region, Rejection};
 use crate::isl;
-use crate::llvm::{Block, Use, Value};
+use crate::llvm::Value;
 use crate::model::{InvariantId, Scop, StmtId};
 use control::Control;
 use evaluate::Evaluator;
 use linear::{Binding, Opaque};
 use memory::Memory;
-use statements::Lifter;
-use std::collections::HashSet;
+use once_cell::unsync::OnceCell;
+use phases::Phase;
+use statements::{Declared, Lifter};
 
 /// How many parameters may be assumed to have a certain value or factor.
 const MAX_BINDINGS: usize = 32;
@@ -81,15 +86,75 @@ impl Failure {
 }
 
 pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, Rejection> {
-    let mut evaluator = Evaluator::new(graph, region);
-    let (mut control, memory) = loop {
+    let (mut evaluator, context) = (Evaluator::new(graph, region), LazyContext::new(request.isl_operations));
+    let escaping: Vec<_> =
+        escaping_uses(graph, region, graph[region.exit]).into_iter().map(|(value, _)| value).collect();
+    let period = evaluator.find_rotations();
+    let first = lift_phases(&mut evaluator, period, &escaping, request, &context);
+    if period == 1 && evaluator.sees_parity && evaluator.outermost_header().is_some() {
+        return lift_phases(&mut evaluator, 2, &escaping, request, &context).or(first);
+    }
+    first
+}
+
+/// Most regions are rejected before they need isl.
+struct LazyContext(u64, OnceCell<isl::Context>);
+
+impl LazyContext {
+    fn new(operations: u64) -> Self {
+        Self(operations, OnceCell::new())
+    }
+
+    fn get(&self) -> &isl::Context {
+        self.1.get_or_init(|| isl::Context::new(self.0))
+    }
+}
+
+/// Lifts the region once for each phase of its outermost loop, and joins the results.
+fn lift_phases(
+    evaluator: &mut Evaluator,
+    period: usize,
+    escaping: &[Value],
+    request: Request,
+    context: &LazyContext,
+) -> Result<Lifted, Rejection> {
+    let (mut declared, mut parts, mut counters) = (Declared::default(), Vec::new(), None);
+    let (mut outputs, mut uses) = (Vec::new(), Vec::new());
+    for index in 0..period {
+        evaluator.enter_phase(Phase { index, period });
+        let (mut control, memory) = analyse(evaluator)?;
+        if period > 1 {
+            let own = evaluator.outermost_counters();
+            if *counters.get_or_insert_with(|| own.clone()) != own {
+                return Err(Obstacle::Exit.into());
+            }
+        }
+        let mut lifter = Lifter::new(evaluator, &mut control, &memory, &mut declared);
+        lifter.find_needed(escaping)?;
+        lifter.build_bodies()?;
+        if request.only_promising && lifter.declared.flat_arrays.is_empty() {
+            return Err(Obstacle::Unprofitable("it touches no array").into());
+        }
+        let names = lifter.statement_names(request.with_uses);
+        if request.with_uses {
+            uses = lifter.operand_uses(&names);
+        }
+        outputs = lifter.outputs.clone();
+        parts.push(lifter.into_scop(context.get(), names)?);
+    }
+    let scop = finish::finish(evaluator, phases::join(parts), declared)?;
+    Ok(Lifted { scop, inputs: evaluator.inputs.clone(), outputs, uses })
+}
+
+fn analyse(evaluator: &mut Evaluator) -> Result<(Control, Memory), Rejection> {
+    loop {
         evaluator.restart();
-        let attempt = Control::new(&mut evaluator).and_then(|control| {
-            let memory = Memory::new(&mut evaluator, &control)?;
+        let attempt = Control::new(evaluator).and_then(|control| {
+            let memory = Memory::new(evaluator, &control)?;
             Ok((control, memory))
         });
         match attempt {
-            Ok(found) => break found,
+            Ok(found) => return Ok(found),
             Err(Failure { wish: Some((id, binding)), .. })
                 if evaluator.bindings.len() < MAX_BINDINGS && !evaluator.bindings.contains_key(&id) =>
             {
@@ -97,40 +162,7 @@ pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, 
             }
             Err(failure) => return Err(failure.rejection),
         }
-    };
-    let escaping: Vec<_> =
-        escaping_uses(graph, region, graph[region.exit]).into_iter().map(|(value, _)| value).collect();
-    let mut lifter = Lifter::new(&mut evaluator, &mut control, &memory);
-    lifter.find_needed(&escaping)?;
-    lifter.build_bodies()?;
-    if request.only_promising && lifter.flat_arrays.is_empty() {
-        return Err(Obstacle::Unprofitable("it touches no array").into());
     }
-    let names = lifter.statement_names(request.with_uses);
-    let uses = if request.with_uses { lifter.operand_uses(&names) } else { Vec::new() };
-    let outputs = lifter.outputs.clone();
-    let scop = lifter.into_scop(&isl::Context::new(request.isl_operations), names)?;
-    Ok(Lifted { scop, inputs: evaluator.inputs, outputs, uses })
-}
-
-/// The region's values that are used on some path from `exit`, each with those uses. Uses on the
-/// way to a panic are not among them, since only the original code can get there.
-pub fn escaping_uses(graph: &Graph, region: &Region, exit: Block) -> Vec<(Value, Vec<Use>)> {
-    let inside: HashSet<_> = region.blocks.iter().map(|block| graph[*block]).collect();
-    let after = once_cell::unsync::Lazy::new(|| {
-        let (mut seen, mut pending) = (HashSet::new(), vec![exit]);
-        while let Some(block) = pending.pop() {
-            if !inside.contains(&block) && seen.insert(block) {
-                pending.extend(block.successors());
-            }
-        }
-        seen
-    });
-    let is_outside =
-        |edge: &Use| edge.block().is_some_and(|block| !inside.contains(&block) && after.contains(&block));
-    let with_uses =
-        region.instructions(graph).map(|value| (value, value.uses().filter(is_outside).collect::<Vec<_>>()));
-    with_uses.filter(|(_, uses)| !uses.is_empty()).collect()
 }
 
 impl Lifter<'_, '_> {

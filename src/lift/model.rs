@@ -1,12 +1,10 @@
 //! Joins statements, domains and assumptions into a `Scop`.
 
 use super::domains::{domains, Domains};
-use super::flat::split_flat_loops;
 use super::linear::Base;
 use super::locals::length_in_bytes;
-use super::memory::give_shape;
 use super::statements::Lifter;
-use super::tidy::{drop_excluded_cases, settle_terms};
+use super::tidy::drop_excluded_cases;
 use crate::algebra::{Cond, Poly};
 use crate::detect::{BlockId, Extent, Obstacle, Rejection};
 use crate::isl::{Context, Set};
@@ -20,6 +18,7 @@ pub const MAX_ARRAYS: usize = 32;
 pub const MAX_PARAMETERS: usize = 20;
 
 impl Lifter<'_, '_> {
+    /// Its subscripts are still offsets in bytes.
     pub fn into_scop(mut self, context: &Context, names: Vec<String>) -> Result<Scop, Rejection> {
         self.check_limits()?;
         self.control.needs.extend(self.evaluator.carried_needs().ok_or(Obstacle::Exit)?);
@@ -29,32 +28,21 @@ impl Lifter<'_, '_> {
             .then(|| domains(self.evaluator, self.control, context, false))
             .transpose()?;
         let (domains, mut assumptions) = domains(self.evaluator, self.control, context, is_nest)?;
-        let sizes = self.scratch_sizes(&domains)?;
+        self.size_scratch(&domains)?;
         assumptions.extend(self.assumptions(&domains)?);
         let mut scop = Scop {
             invariants: Invariants::default(),
-            arrays: self.arrays.iter().map(|(array, _)| array.clone()).collect(),
+            arrays: self.declared.arrays.iter().map(|(array, _)| array.clone()).collect(),
             statements: self.statements(&domains, names)?,
             context: Set::new(context, 0, &Cond::TRUE),
             assumptions,
             hoisted: Vec::new(),
             imported_schedule: None,
         };
-        for (id, bytes) in sizes {
-            scop.arrays[id.0].storage = Storage::Local(bytes);
-        }
         if is_nest {
             drop_excluded_cases(&mut scop)?;
-            settle_terms(&mut scop)?;
-            split_flat_loops(self.evaluator, &mut scop, &mut self.flat_arrays)?;
-        }
-        for flat in &self.flat_arrays {
-            give_shape(self.evaluator, &mut scop, flat)?;
         }
         scop.hoisted = self.hoisted_loads(&scop, exact.as_ref().map_or(&domains, |exact| &exact.0))?;
-        self.sort_arrays(&mut scop);
-        order_errno(&mut scop);
-        scop.invariants = self.evaluator.invariants.clone();
         Ok(scop)
     }
 
@@ -64,7 +52,7 @@ impl Lifter<'_, '_> {
         let statements = self.drafts.iter().filter(|draft| draft.body.effects().next().is_some()).count();
         let counts = [
             ("statements", statements, MAX_STATEMENTS),
-            ("arrays", self.flat_arrays.len(), MAX_ARRAYS),
+            ("arrays", self.declared.flat_arrays.len(), MAX_ARRAYS),
             ("parameters in its bounds", parameters.len(), MAX_PARAMETERS),
         ];
         match counts.into_iter().find(|(_, count, limit)| count > limit) {
@@ -73,10 +61,9 @@ impl Lifter<'_, '_> {
         }
     }
 
-    /// For each allocation, the most that it ever asks for.
-    fn scratch_sizes(&mut self, domains: &Domains) -> Result<Vec<(ArrayId, Poly)>, Rejection> {
-        let mut sizes = Vec::new();
-        for flat in &self.flat_arrays {
+    /// Gives each allocation the most that it ever asks for.
+    fn size_scratch(&mut self, domains: &Domains) -> Result<(), Rejection> {
+        for flat in &self.declared.flat_arrays {
             let Base::Scratch(allocation) = flat.base else { continue };
             let reject = || Obstacle::Instruction("an allocation whose size depends on data").at(allocation);
             let length = length_in_bytes(self.evaluator, allocation).map_err(|_| reject())?;
@@ -90,9 +77,11 @@ impl Lifter<'_, '_> {
                 _ => return Err(reject()),
             };
             self.control.needs.push((block, length.needs));
-            sizes.push((flat.id, most.greatest(0.into())));
+            if let Storage::Local(so_far) = &mut self.declared.arrays[flat.id.0].0.storage {
+                *so_far = most.greatest(so_far.clone());
+            }
         }
-        Ok(sizes)
+        Ok(())
     }
 
     fn statements(&self, domains: &Domains, names: Vec<String>) -> Result<Vec<Statement>, Rejection> {
@@ -232,46 +221,5 @@ impl Lifter<'_, '_> {
         }
         loads.sort_by_key(|(position, _)| *position);
         Ok(loads.into_iter().map(|(_, load)| load).collect())
-    }
-
-    /// Lists the arrays in the order of the IR, and only those in use.
-    fn sort_arrays(&self, scop: &mut Scop) {
-        let is_output = |id: &ArrayId| matches!(scop[*id].storage, Storage::Scalar { output: Some(_), .. });
-        let mut order: Vec<_> =
-            scop.array_ids().filter(|id| is_output(id) || scop.touches(*id).next().is_some()).collect();
-        order.sort_by_key(|id| self.arrays[id.0].1);
-        scop.arrays = order.iter().map(|id| scop[*id].clone()).collect();
-        for access in scop
-            .statements
-            .iter_mut()
-            .flat_map(|statement| &mut statement.body.ops)
-            .filter_map(Op::access_mut)
-        {
-            access.place.array =
-                ArrayId(order.iter().position(|id| *id == access.place.array).expect("an array in use"));
-        }
-    }
-}
-
-/// Calls that can only store one code in `errno` may run in any order. Otherwise the last one counts.
-fn order_errno(scop: &mut Scop) {
-    let ops = scop.statements.iter().flat_map(|statement| &statement.body.ops);
-    let codes: BTreeSet<_> = ops.map(Op::errno).filter(|code| *code != Errno::Never).collect();
-    if codes.len() < 2 && !codes.contains(&Errno::Either) {
-        return;
-    }
-    let errno =
-        scop.add_array(Array { storage: Storage::Errno, ..Array::temporary("errno".into(), Ty::Quad) });
-    for statement in &mut scop.statements {
-        let calls: Vec<_> = statement
-            .body
-            .iter()
-            .filter(|(_, op)| op.errno() != Errno::Never)
-            .map(|(id, op)| (id, op.ty))
-            .collect();
-        for (call, ty) in calls {
-            let access = Access { rank: (usize::MAX, call.0), ..Access::to(Place::scalar(errno)) };
-            statement.body.push(Op::new(OpKind::Store(access), ty, vec![call]));
-        }
     }
 }

@@ -3,13 +3,13 @@
 use super::evaluate::Evaluator;
 use super::linear::{or_opaque, Evaluated, Linear, Opaque};
 use super::wishes::divisibility_wish;
-use crate::algebra::{divide, Cond, Poly};
+use crate::algebra::{divide, Cond, Monomial, Poly};
 use crate::model::{Binary, InvariantId, Operation, Ty};
 
 impl Evaluator<'_> {
     /// Rounds down. With `is_fixed`, the result can be a parameter of its own.
     pub fn quotient(&mut self, dividend: Linear, divisor: i128, is_fixed: bool) -> Evaluated<Linear> {
-        let poly = dividend.poly.floor_div(divisor);
+        let poly = floor(&dividend.poly, divisor);
         if dividend.poly.without_constant().content() % divisor == 0 {
             let strides = dividend.strides.iter().filter_map(|stride| stride.exact_div(divisor)).collect();
             return Ok(Linear { poly, strides, ..dividend });
@@ -77,6 +77,10 @@ impl Evaluator<'_> {
         let (x, m) = (a.poly.clone(), modulus.poly.clone());
         if let Some(divisor) = m.as_constant() {
             or_opaque((divisor > 0).then_some(()))?;
+            if let Some(mut wrapped) = wrap_around(&a, divisor) {
+                wrapped.require(x, 0, i64::MAX);
+                return self.term(wrapped.and_needs(&modulus.needs));
+            }
             let poly = &x - toward_zero(&x, divisor, unsigned || a.unsigned) * divisor;
             return self.term(a.and_needs(&modulus.needs).with_poly(poly));
         }
@@ -95,10 +99,33 @@ impl Evaluator<'_> {
     }
 }
 
+/// Remainders by more than this are not the pattern of a few channels or colours.
+pub const LONGEST_PATTERN: i128 = 16;
+
+/// A sum modulo a large constant, on the assumption that it is at most one period out of range.
+/// Only this form has an interior where nothing wraps.
+pub fn wrap_around(sum: &Linear, modulus: i128) -> Option<Linear> {
+    (modulus > LONGEST_PATTERN && sum.poly.terms().count() > 1 && sum.poly.varies()).then_some(())?;
+    let centred = &sum.poly - (sum.poly.constant_part() + modulus / 2).div_euclid(modulus) * modulus;
+    let above = Poly::select(Cond::lt(&centred, modulus), centred.clone(), &centred - modulus);
+    let poly = Poly::select(Cond::lt(&centred, 0), &centred + modulus, above);
+    let mut wrapped = Linear { signed: true, unsigned: true, ..sum.clone().with_poly(poly) };
+    wrapped.require(centred, (-modulus).try_into().ok()?, (2 * modulus - 1).try_into().ok()?);
+    Some(wrapped)
+}
+
+/// Keeps whole multiples of the divisor out of the quotient.
+pub fn floor(dividend: &Poly, divisor: i128) -> Poly {
+    let is_whole = |(vars, coefficient): &(&Monomial, i128)| !vars.is_empty() && coefficient % divisor == 0;
+    let whole: Poly =
+        dividend.terms().filter(is_whole).map(|(vars, c)| Poly::monomial(vars.clone(), c)).sum();
+    whole.floor_div(divisor) + (dividend - whole).floor_div(divisor)
+}
+
 fn toward_zero(dividend: &Poly, divisor: i128, non_negative: bool) -> Poly {
-    let down = dividend.floor_div(divisor);
+    let down = floor(dividend, divisor);
     if non_negative {
         return down;
     }
-    Poly::select(Cond::le(0, dividend), down, dividend.ceil_div(divisor))
+    Poly::select(Cond::le(0, dividend), down, floor(&(dividend + divisor - 1), divisor))
 }

@@ -21,6 +21,12 @@ impl Lifter<'_, '_> {
                 .map(|edge| edge.1)
                 .filter(|first| incoming.iter().all(|edge| edge.1 == *first))?;
         }
+        if self.evaluator.phase.period > 1 && self.evaluator.home(value).is_some() {
+            // Whatever else looks invariant may differ from one phase to the next.
+            let (id, needs) = self.evaluator.rotated_result(value)?;
+            self.is_available([id]).then(|| self.control.needs.push((region.entry(), needs)))?;
+            return Some(id);
+        }
         if let Some(id) = self.evaluator.invariant(value) {
             return self.is_available([id]).then_some(id);
         }

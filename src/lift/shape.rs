@@ -55,7 +55,8 @@ pub fn recover(
     candidates.sort_by_key(|stride| std::cmp::Reverse(leading(stride).0.len()));
     for candidate in candidates {
         let (lead, unit) = leading(&candidate);
-        if !rests.iter().any(|rest| rest.varying_part().by_invariant_factor().contains_key(&lead)) {
+        let part = |rest: &Poly| rest.by_invariant_factor().remove(&lead).unwrap_or_default();
+        if rests.iter().all(|rest| !part(rest).varies() && part(rest) == part(&rests[0])) {
             continue;
         }
         let multiples = rests.iter().flat_map(Poly::terms).filter(|(vars, _)| without(vars, &lead).is_some());

@@ -28,10 +28,20 @@ pub struct Draft {
     pub reaches: HashMap<Node, Option<OpId>>,
 }
 
+/// The arrays so far, which all phases of a region share.
+#[derive(Default)]
+pub struct Declared {
+    /// Each with the position of the instruction that it belongs to.
+    pub arrays: Vec<(Array, usize)>,
+    pub flat_arrays: Vec<FlatArray>,
+    pub scalars: HashMap<(Lane, MemoryKind), ArrayId>,
+}
+
 pub struct Lifter<'a, 'b> {
     pub evaluator: &'b mut Evaluator<'a>,
     pub control: &'b mut Control,
     pub memory: &'b Memory,
+    pub declared: &'b mut Declared,
     /// The loads behind bounds and addresses.
     pub hoisted: BTreeSet<InvariantId>,
     pub drafts: Vec<Draft>,
@@ -42,10 +52,6 @@ pub struct Lifter<'a, 'b> {
     followers: HashMap<BlockId, StmtId>,
     pub position: HashMap<Value, usize>,
     pub needed: HashSet<Lane>,
-    /// Each with the position of the instruction that it belongs to.
-    pub arrays: Vec<(Array, usize)>,
-    pub flat_arrays: Vec<FlatArray>,
-    pub scalars: HashMap<(Lane, MemoryKind), ArrayId>,
     /// The instructions that are used after the region, and the PHIs that merge its results.
     pub outputs: Vec<Value>,
     /// The outputs that no statement needs to write.
@@ -63,7 +69,12 @@ fn parameters(linear: &Linear) -> Vec<InvariantId> {
 }
 
 impl<'a, 'b> Lifter<'a, 'b> {
-    pub fn new(evaluator: &'b mut Evaluator<'a>, control: &'b mut Control, memory: &'b Memory) -> Self {
+    pub fn new(
+        evaluator: &'b mut Evaluator<'a>,
+        control: &'b mut Control,
+        memory: &'b Memory,
+        declared: &'b mut Declared,
+    ) -> Self {
         let conds = control.edges.values().chain(control.checks.iter().map(|(_, cond)| cond));
         let roots = conds
             .flat_map(|cond| InvariantId::among(cond.variables()))
@@ -86,9 +97,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
             extent: HashMap::new(),
             followers: HashMap::new(),
             needed: HashSet::new(),
-            arrays: Vec::new(),
-            flat_arrays: Vec::new(),
-            scalars: HashMap::new(),
+            declared,
             outputs: Vec::new(),
             foreseen: HashMap::new(),
         };

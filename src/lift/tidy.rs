@@ -66,14 +66,20 @@ fn settled(poly: &Poly, domain: &Set, known: &mut BTreeMap<Var, Poly>) -> Result
             (_, Term::Select(cond, then, otherwise)) => {
                 let (then_domain, other_domain) = (domain.such_that(cond), domain.such_that(&!cond.clone()));
                 let then = settled(then, &then_domain, &mut BTreeMap::new())?;
-                Poly::select(cond.clone(), then, settled(otherwise, &other_domain, &mut BTreeMap::new())?)
+                let is_plain = matches!(cond, Cond::AtLeastZero(poly) if !poly.has_terms());
+                let cond =
+                    if is_plain { cond.clone() } else { then_domain.simplify().gist(domain).to_cond()? };
+                Poly::select(cond, then, settled(otherwise, &other_domain, &mut BTreeMap::new())?)
             }
             (_, Term::Min(a, b)) => settled(a, domain, known)?.least(settled(b, domain, known)?),
             (_, Term::Max(a, b)) => settled(a, domain, known)?.greatest(settled(b, domain, known)?),
-            (_, Term::Floor(dividend, divisor)) => match domain.minimum(&whole)? {
-                Some(least) if domain.maximum(&whole)? == Some(least) => least.into(),
-                _ => settled(dividend, domain, known)?.floor_div(divisor),
-            },
+            (_, Term::Floor(dividend, divisor)) => {
+                let dividend = settled(dividend, domain, known)?;
+                match domain.minimum(&whole)?.zip(domain.maximum(&whole)?) {
+                    Some((least, most)) if least == most => least.into(),
+                    _ => dividend.floor_div(divisor),
+                }
+            }
         };
         known.insert(var.clone(), value);
     }

@@ -60,10 +60,14 @@ impl Lifter<'_, '_> {
         if value.as_block().is_some() {
             return Source::Block;
         }
-        let within = |home: StmtId| if home == user { Source::Intra } else { Source::Inter(home) };
+        let within = |home: Option<&StmtId>| match home {
+            Some(home) if *home == user => Source::Intra,
+            Some(home) => Source::Inter(*home),
+            None => Source::Unsupported,
+        };
         let Some(ty) = value.ty() else {
             let is_known = lane.ty().is_some() && !self.evaluator.is_from_outside(value);
-            return if is_known { within(self.home[&value]) } else { Source::Unsupported };
+            return if is_known { within(self.home.get(&value)) } else { Source::Unsupported };
         };
         let is_countable = matches!(ty, Ty::Int(..=64) | Ty::Pointer);
         let is_load = value.opcode() == Some(Opcode::LLVMLoad);
@@ -80,7 +84,7 @@ impl Lifter<'_, '_> {
         if let Some(linear) = self.as_counter(value, self.drafts[user.0].block) {
             return Source::Counted(linear);
         }
-        within(self.home[&value])
+        within(self.home.get(&value))
     }
 
     /// Whether these invariants need no load but those that bounds and addresses need anyway.
