@@ -2,6 +2,7 @@
 //! original nest if it returns true, and the function that it calls.
 
 mod check;
+mod complex;
 mod control;
 mod host;
 mod memory;

@@ -72,6 +72,9 @@ impl Generator<'_> {
         guard: Option<Value>,
     ) -> Value {
         let builder = self.builder;
+        if let Operation::ComplexProduct(part) = operation {
+            return self.complex_product(*part, &operands, ty, guard);
+        }
         let lanes = operands.iter().map(|operand| operand.shape().1).max().unwrap_or(1);
         if let Some(guard) = guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard }) {
             // With an argument of one, nothing traps and nothing sets errno.

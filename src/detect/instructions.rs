@@ -95,7 +95,7 @@ pub fn effect_of(instruction: Value) -> Result<Effect, Rejection> {
         Some(Opcode::LLVMCall) => {
             let name = callee();
             let is = |prefix: &str| name.starts_with(prefix);
-            match instruction.operation() {
+            match instruction.lanewise_operation() {
                 Some((operation, _)) if operation.errno() != Errno::Never => Ok(Effect::SetsErrno),
                 Some(_) => Ok(Effect::None),
                 _ if HINTS.into_iter().any(is) || !instruction.has_side_effects() => Ok(Effect::None),

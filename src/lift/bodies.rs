@@ -41,12 +41,12 @@ impl Lifter<'_, '_> {
             let kind =
                 if self.evaluator.home(value).is_some() { MemoryKind::Value } else { MemoryKind::ExitPhi };
             let (array, foreseen) =
-                (self.scalar(Lane { value, index: 0 }, kind)?, self.foreseen.get(&value).copied());
+                (self.scalar(Lane::new(value, 0), kind)?, self.foreseen.get(&value).copied());
             if let Storage::Scalar { output, initial } = &mut self.declared.arrays[array.0].0.storage {
                 (*output, *initial) = (Some(index), foreseen.or(*initial));
             }
             if let (Some(&statement), None) = (self.home.get(&value), foreseen) {
-                self.publish(Cursor { statement, cause: value }, Lane { value, index: 0 })?;
+                self.publish(Cursor { statement, cause: value }, Lane::new(value, 0))?;
             }
         }
         Ok(())
@@ -82,7 +82,7 @@ impl Lifter<'_, '_> {
             MemoryKind::Phi => self.evaluator.home(value) == Some(self.evaluator.region.entry()),
             _ => kind == MemoryKind::Value && self.evaluator.home(value).is_none(),
         };
-        if enters && value.ty().is_none() {
+        if enters && value.ty() != Some(element) {
             return Err(Obstacle::Type.at(value));
         }
         let storage =
@@ -114,7 +114,7 @@ impl Lifter<'_, '_> {
         match writes.into_iter().find(|access| access.place.array == array) {
             Some(write) => write.rank = write.rank.min(rank),
             None => {
-                let stored = self.lane(at, lane.value.lane(lane.index))?;
+                let stored = self.lane(at, lane.of(lane.value))?;
                 self.access_scalar(at, array, Some(stored), 1);
             }
         }
@@ -171,9 +171,14 @@ impl Lifter<'_, '_> {
         }
         let typed = if effect == Effect::Store { instruction.operand(0) } else { instruction };
         let Some((ty, count)) = typed.lanes() else { return Ok(()) };
-        for lane in (0..count).map(|index| Lane { value: instruction, index }) {
+        let pointee = self
+            .memory
+            .choices
+            .get(&instruction)
+            .map(|ty| Lane { pointee: Some(*ty), ..Lane::new(instruction, 0) });
+        for lane in (0..count).map(|index| Lane::new(instruction, index)).chain(pointee) {
             if self.needed.contains(&lane) && !self.drafts[at.statement.0].values.contains_key(&lane) {
-                let op = self.translate(at, lane, ty)?;
+                let op = self.translate(at, lane, lane.pointee.unwrap_or(ty))?;
                 self.drafts[at.statement.0].values.insert(lane, op);
             }
         }
@@ -187,6 +192,10 @@ impl Lifter<'_, '_> {
                 let value = self.lane(at, lane.of(instruction.operand(0)))?;
                 self.access_memory(at, instruction.operand(1), offset, ty, Some(value))?
             }
+            Some(Opcode::LLVMLoad) if self.memory.followed.contains(&instruction) => {
+                self.lane(at, Lane { pointee: Some(ty), ..Lane::new(instruction.operand(0), 0) })?
+            }
+            Some(Opcode::LLVMSelect) if lane.pointee.is_some() => self.select_pointee(at, lane, ty)?,
             Some(Opcode::LLVMLoad) => self.access_memory(at, instruction.operand(0), offset, ty, None)?,
             Some(Opcode::LLVMPHI) if self.is_selection(instruction) => {
                 self.selection(at, lane, &self.live_incoming(instruction))?
@@ -199,12 +208,15 @@ impl Lifter<'_, '_> {
             _ => {
                 let (operation, operands) =
                     instruction.lanewise_operation().ok_or_else(|| unsupported(instruction))?;
+                let operation = match operation {
+                    Operation::ComplexProduct(_) => Operation::ComplexProduct(lane.index),
+                    other => other,
+                };
                 let operands = operands
                     .into_iter()
                     .map(|operand| self.lane(at, lane.of(operand)))
                     .collect::<Lifted<_>>()?;
-                let can_harm = operation.is_integer_division() || operation.errno() != Errno::Never;
-                let guard = if can_harm { self.guard(at)? } else { None };
+                let guard = if operation.needs_guard() { self.guard(at)? } else { None };
                 let op = self.push(at, OpKind::Apply(operation, instruction.fast_math()), ty, operands);
                 self.drafts[at.statement.0].body.ops[op.0].guard = guard;
                 op
@@ -272,7 +284,8 @@ impl Lifter<'_, '_> {
             subscripts: row.into_iter().chain([address.poly + extra]).collect(),
         };
         let access = Access { place, original: None, align, rank: self.rank(at, 0) };
-        let guard = self.guard(at)?;
+        // A PHI's candidate is loaded at the source of its edge, under that block's guard.
+        let guard = if at.cause.is_phi() { None } else { self.guard(at)? };
         let op = self.push(
             at,
             if stored.is_some() { OpKind::Store(access) } else { OpKind::Load(access) },

@@ -11,11 +11,11 @@ impl Lifter<'_, '_> {
     /// The value that arrives at the PHI `at.cause` along whichever of these edges is taken.
     pub fn selection(&mut self, at: Cursor, phi: Lane, choices: &[(BlockId, Value)]) -> Lifted<OpId> {
         let to = at.cause.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
-        let ((_, last), others) = choices.split_last().ok_or(Obstacle::Type)?;
-        let mut merged = self.lane(at, phi.of(*last))?;
+        let (&(source, last), others) = choices.split_last().ok_or(Obstacle::Type)?;
+        let mut merged = self.arriving(at, phi.of(last), source)?;
         for (from, value) in others {
             let node = self.tangled_source(*from, to).expect("only a tangle has several edges to one PHI");
-            let value = self.lane(at, phi.of(*value))?;
+            let value = self.arriving(at, phi.of(*value), *from)?;
             let ty = self.drafts[at.statement.0].body[value].ty;
             merged = match self.edge_taken(at, node, to)? {
                 Some(taken) => self.apply(at, Operation::Select, ty, vec![taken, value, merged]),
@@ -23,6 +23,11 @@ impl Lifter<'_, '_> {
             };
         }
         Ok(merged)
+    }
+
+    fn arriving(&mut self, at: Cursor, lane: Lane, from: BlockId) -> Lifted<OpId> {
+        let guard = if self.is_candidate(lane) { self.reached(at, Node::Block(from))? } else { None };
+        self.lane_or_candidate(at, lane, guard)
     }
 
     /// Whether the block of `at.cause` runs; `None` if it always does.

@@ -52,10 +52,11 @@ pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>,
         for user in pointer.uses().map(|edge| edge.user()) {
             let inside = evaluator.home(user).is_some();
             let is_accessed = pointers(user).iter().any(|(accessed, _)| *accessed == pointer)
-                && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer);
+                && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer)
+                || user.opcode() == Some(Opcode::LLVMICmp);
             let is_derived = match user.byte_offsets(evaluator.module()) {
                 Some((_, scaled)) => inside || scaled.is_empty(),
-                None => false,
+                None => inside && matches!(user.opcode(), Some(Opcode::LLVMSelect | Opcode::LLVMPHI)),
             };
             if is_derived && !seen.contains(&user) {
                 seen.push(user);

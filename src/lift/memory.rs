@@ -4,13 +4,14 @@ use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
 use super::locals::{length_in_bytes, local_bytes};
+use super::pointees::Candidate;
 use super::wishes::divisibility_wish;
 use super::{shape, Failure};
 use crate::algebra::{gcd, Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Array, ArrayId, Invariant, InvariantId, MemoryKind, Operation, Scop, Storage, Ty};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Where a Fortran array descriptor (`CFI_cdesc_t`) has the byte stride of its first dimension.
 const FIRST_STRIDE_OF_DESCRIPTOR: i128 = 40;
@@ -35,6 +36,10 @@ pub struct Memory {
     pub addresses: Addresses,
     /// Each base with the smallest type accessed there.
     pub elements: Vec<(Base, Ty)>,
+    /// The selections and PHIs of pointers that are loaded from, with the type loaded.
+    pub choices: HashMap<Value, Ty>,
+    /// The loads from those.
+    pub followed: HashSet<Value>,
 }
 
 pub fn same_array(a: &Base, b: &Base) -> bool {
@@ -44,27 +49,23 @@ pub fn same_array(a: &Base, b: &Base) -> bool {
 impl Memory {
     /// Loads without an address here are left for the one who needs their value to reject.
     pub fn new(evaluator: &mut Evaluator, control: &Control) -> Result<Self, Failure> {
-        let mut memory = Self { addresses: Addresses::new(), elements: Vec::new() };
-        let mut offsets = Vec::<(Base, Poly)>::new();
+        let mut memory = Self {
+            addresses: Addresses::new(),
+            elements: Vec::new(),
+            choices: HashMap::new(),
+            followed: HashSet::new(),
+        };
         for &block in &control.blocks {
             for instruction in evaluator.graph[block].instructions() {
                 for (pointer, ty) in pointers(instruction) {
                     let failure = |opaque| Failure::new(opaque, Obstacle::Subscript.at(instruction));
-                    let address = match address(evaluator, pointer, ty, block) {
-                        Ok(address) => address,
+                    match address(evaluator, pointer, ty, block) {
+                        Ok(address) => memory.add(instruction, pointer, ty, address),
                         Err(Opaque { wish: None }) if instruction.opcode() == Some(Opcode::LLVMLoad) => {
-                            continue
+                            memory.follow(evaluator, instruction).map_err(failure)?
                         }
                         Err(opaque) => return Err(failure(opaque)),
-                    };
-                    let base = address.base.clone().expect("a pointer has a base");
-                    match (memory.elements.iter_mut().find(|(other, _)| same_array(other, &base)), ty) {
-                        (Some((_, element)), Some(ty)) if ty.bytes() < element.bytes() => *element = ty,
-                        (None, Some(ty)) => memory.elements.push((base.clone(), ty)),
-                        _ => {}
                     }
-                    offsets.push((base, address.poly.varying_part()));
-                    memory.addresses.insert((instruction, pointer), address);
                 }
             }
         }
@@ -83,9 +84,13 @@ impl Memory {
             }
         }
         for (base, _) in &memory.elements {
-            let own = offsets.iter().filter(|(other, _)| same_array(other, base));
-            let factors: BTreeSet<_> =
-                own.flat_map(|(_, offset)| offset.by_invariant_factor().into_keys()).collect();
+            let own = memory
+                .addresses
+                .values()
+                .filter(|address| address.base.iter().any(|other| same_array(other, base)));
+            let factors: BTreeSet<_> = own
+                .flat_map(|address| address.poly.varying_part().by_invariant_factor().into_keys())
+                .collect();
             // With a stride for every dimension, as in `a[i*rs + j*cs]`, the last is usually one.
             if factors.len() > 1 && factors.iter().all(|factor| matches!(factor[..], [Var::Param(_)])) {
                 let last = InvariantId::among(factors.into_iter().flatten().collect()).last();
@@ -100,6 +105,41 @@ impl Memory {
             }
         }
         Ok(memory)
+    }
+
+    fn add(&mut self, instruction: Value, pointer: Value, ty: Option<Ty>, address: Linear) {
+        let base = address.base.as_ref().expect("a pointer has a base");
+        match (self.elements.iter_mut().find(|(other, _)| same_array(other, base)), ty) {
+            (Some((_, element)), Some(ty)) if ty.bytes() < element.bytes() => *element = ty,
+            (None, Some(ty)) => self.elements.push((base.clone(), ty)),
+            _ => {}
+        }
+        self.addresses.insert((instruction, pointer), address);
+    }
+
+    /// Gives a load through a chosen pointer the addresses of its candidates, if it has such.
+    fn follow(&mut self, evaluator: &mut Evaluator, load: Value) -> Result<(), Opaque> {
+        let Some((ty, (choices, candidates))) = load.ty().zip(evaluator.candidates(load)) else {
+            return Ok(());
+        };
+        // A second load would have its own stores in between.
+        if choices.iter().any(|choice| self.choices.contains_key(choice)) {
+            return Ok(());
+        }
+        for Candidate { choice, pointer, block } in candidates {
+            let address = match address(evaluator, pointer, Some(ty), block) {
+                Err(Opaque { wish: None }) => return Ok(()),
+                address => address?,
+            };
+            // One pointer may enter a PHI both inside its loop and after it.
+            if self.addresses.get(&(choice, pointer)).is_some_and(|other| other.poly != address.poly) {
+                return Ok(());
+            }
+            self.add(choice, pointer, Some(ty), address);
+        }
+        self.choices.extend(choices.into_iter().map(|choice| (choice, ty)));
+        self.followed.insert(load);
+        Ok(())
     }
 
     pub fn element(&self, base: &Base) -> Option<Ty> {

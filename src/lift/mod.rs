@@ -20,6 +20,7 @@ mod locals;
 mod memory;
 mod model;
 mod phases;
+mod pointees;
 mod quotients;
 mod repetition;
 mod results;

@@ -245,7 +245,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
                     Effect::Store => {
                         let lanes = instruction.operand(0).lanes().filter(|(_, count)| *count <= 2);
                         let (_, count) = lanes.ok_or(Obstacle::Type.at(instruction))?;
-                        roots.extend((0..count).map(|index| Lane { value: instruction, index }));
+                        roots.extend((0..count).map(|index| Lane::new(instruction, index)));
                     }
                     Effect::SetsErrno | Effect::Fill | Effect::Copy => roots.push(instruction.lane(0)),
                 }
@@ -273,6 +273,9 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 let home = self.home[&lane.value];
                 let operands = match lane.value.is_phi() && !self.is_selection(lane.value) {
                     true => self.plan_phi_writes(lane),
+                    false if self.memory.followed.contains(&lane.value) && lane.pointee.is_none() => {
+                        vec![(Lane { pointee: lane.ty(), ..Lane::new(lane.value.operand(0), 0) }, home)]
+                    }
                     false => self
                         .data_operands(lane.value)?
                         .into_iter()
@@ -281,6 +284,9 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 };
                 uses.extend(operands);
             } else if let Some((lane, user)) = uses.pop() {
+                if self.is_candidate(lane) {
+                    continue;
+                }
                 match self.classify(lane, user) {
                     Source::Intra | Source::Inter(_) => roots.push(lane),
                     Source::Unsupported => return Err(Obstacle::Type.at(lane.value)),

@@ -65,7 +65,7 @@ impl Lifter<'_, '_> {
             Some(home) => Source::Inter(*home),
             None => Source::Unsupported,
         };
-        let Some(ty) = value.ty() else {
+        let Some(ty) = value.ty().filter(|_| lane.pointee.is_none()) else {
             let is_known = lane.ty().is_some() && !self.evaluator.is_from_outside(value);
             return if is_known { within(self.home.get(&value)) } else { Source::Unsupported };
         };

@@ -338,6 +338,7 @@ impl Builder {
                     wide.extend(WITH_POISON_FLAG.contains(name).then(|| self.zero(Ty::BOOL)));
                     self.intrinsic(name, &Vec::from_iter([shape].into_iter().chain(source)), &wide).0
                 }
+                Operation::ComplexProduct(_) => unreachable!("it takes a branch of its own"),
                 Operation::Library(name, _) => self.call_external(name, Some(ty), &wide).0,
             }
         });

@@ -14,15 +14,24 @@ use crate::model::Ty;
 pub struct Lane {
     pub value: Value,
     pub index: usize,
+    /// With a type, this stands for what the pointer `value` points at.
+    pub pointee: Option<Ty>,
 }
 
 impl Lane {
+    pub fn new(value: Value, index: usize) -> Self {
+        Self { value, index, pointee: None }
+    }
+
     pub fn ty(self) -> Option<Ty> {
-        self.value.lanes().map(|(ty, _)| ty)
+        self.pointee.or(self.value.lanes().map(|(ty, _)| ty))
     }
 
     /// The same lane of an operand, or the operand itself if that is a scalar.
     pub fn of(self, operand: Value) -> Lane {
+        if self.pointee.is_some() && operand.ty() == Some(Ty::Pointer) {
+            return Lane { value: operand, ..self };
+        }
         operand.lane(if operand.ty().is_some() { 0 } else { self.index })
     }
 }
@@ -43,7 +52,7 @@ impl Value {
 
     /// Where the lane is computed, past instructions that only move lanes about.
     pub fn lane(self, index: usize) -> Lane {
-        std::iter::successors(Some(Lane { value: self, index }), |lane| lane.value.source_of(lane.index))
+        std::iter::successors(Some(Lane::new(self, index)), |lane| lane.value.source_of(lane.index))
             .last()
             .expect("the lane itself")
     }
@@ -51,7 +60,7 @@ impl Value {
     fn source_of(self, index: usize) -> Option<Lane> {
         if self.ty().is_none() && self.is_constant() && self.opcode().is_none() {
             let element = Value::new(unsafe { LLVMGetAggregateElement(self.0, index as u32) })?;
-            return Some(Lane { value: element, index: 0 });
+            return Some(Lane::new(element, 0));
         }
         let opcode = self.block().and(self.opcode())?;
         let position = |operand: usize| usize::try_from(self.operand(operand).as_integer()?).ok();
@@ -71,6 +80,6 @@ impl Value {
             _ => return None,
         };
         let value = self.operand(operand);
-        (index < value.lanes()?.1).then_some(Lane { value, index })
+        (index < value.lanes()?.1).then_some(Lane::new(value, index))
     }
 }

@@ -70,6 +70,13 @@ impl Value {
     /// The same for each lane of a small vector. A larger one is the programmer's own vector code.
     pub fn lanewise_operation(self) -> Option<(Operation, Vec<Value>)> {
         let (opcode, (ty, lanes)) = (self.block().and(self.opcode())?, self.lanes()?);
+        if opcode == Opcode::LLVMCall && lanes == 2 && ty.is_float() {
+            let is_product =
+                self.callee().is_some_and(|callee| ["__mulsc3", "__muldc3"].contains(&&*callee.name()));
+            if is_product && self.operands().iter().map(|operand| operand.ty()).eq([Some(ty); 4]) {
+                return Some((Operation::ComplexProduct(0), self.operands()));
+            }
+        }
         if lanes > 1 && ty.bytes() * lanes as i128 > 8 && opcode != Opcode::LLVMSelect {
             return None;
         }

@@ -210,8 +210,7 @@ impl<'a> Unroller<'a> {
                 OpKind::Invariant(id) => self.steps.push(Step::Invariant(*id)),
                 OpKind::Index(poly) => self.steps.push(Step::Index(poly.clone(), op.ty)),
                 OpKind::Apply(operation, flags) => {
-                    let can_harm = operation.is_integer_division() || operation.errno() != Errno::Never;
-                    let guard = if can_harm { self.guard(lanes, own_guard) } else { None };
+                    let guard = if operation.needs_guard() { self.guard(lanes, own_guard) } else { None };
                     self.steps.push(Step::Apply {
                         operation: operation.clone(),
                         flags: *flags,

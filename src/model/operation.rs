@@ -95,7 +95,9 @@ pub enum Cast {
 pub struct Predicate(pub u32);
 
 impl Predicate {
+    pub const ORDERED_EQUAL: Self = Self(1);
     pub const ORDERED_LESS: Self = Self(4);
+    pub const UNORDERED: Self = Self(8);
     pub const EQ: Self = Self(32);
     pub const NE: Self = Self(33);
     pub const UGT: Self = Self(34);
@@ -143,6 +145,9 @@ pub enum Operation {
     Intrinsic(&'static str),
     /// A function of the C math library, or LLVM's intrinsic for one. All accept 1 for any argument.
     Library(String, Errno),
+    /// Part 0 or 1 of `(a + ib) * (c + id)`, as C's run-time library repairs a product that came out as
+    /// NaN. Its guard hardly ever holds.
+    ComplexProduct(usize),
 }
 
 const LANEWISE_INTRINSICS: [&str; 36] = [
@@ -228,6 +233,11 @@ impl Operation {
 
     pub fn is_integer_division(&self) -> bool {
         matches!(self, Self::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem))
+    }
+
+    /// Whether it must know where it does not run, because it may trap, set `errno` or take very long.
+    pub fn needs_guard(&self) -> bool {
+        self.is_integer_division() || self.errno() != Errno::Never || matches!(self, Self::ComplexProduct(_))
     }
 
     /// Whether it takes many times longer than an addition.
