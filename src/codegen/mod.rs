@@ -17,14 +17,13 @@ pub use host::{insert_calls, Version};
 
 use crate::algebra::Cond;
 use crate::check::{Reason, Step};
+pub use crate::detect::GENERATED;
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::{Program, Register};
 use crate::model::{Invariant, InvariantId, Invariants, MemoryKind, Storage, Ty};
 use std::collections::{BTreeSet, HashMap};
 use values::Values;
 
-/// On generated functions, which are never optimized again.
-pub const GENERATED: &str = "polytile-generated";
 
 /// All that it takes to define the function for one SCoP. It points at no IR.
 pub struct Definition {

@@ -1,6 +1,6 @@
 //! What an instruction does besides giving a value, and whether a SCoP may contain it.
 
-use super::{Obstacle, Rejection};
+use super::{Obstacle, Rejection, GENERATED};
 use crate::llvm::{Opcode, Value};
 use crate::model::Errno;
 
@@ -63,6 +63,12 @@ fn heap_effect(call: Value) -> Option<Effect> {
         .then_some(effect)
 }
 
+/// A call of the optimized version of a nest. Taken to decline, it leaves the original nest to be
+/// modelled, as part of a larger one into which it has been inlined.
+pub fn is_version_call(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|callee| callee.has_attribute(GENERATED))
+}
+
 pub(super) fn is_allocation(instruction: Value) -> bool {
     matches!(heap_effect(instruction), Some(Effect::Allocate { .. }))
 }
@@ -98,6 +104,7 @@ pub fn effect_of(instruction: Value) -> Result<Effect, Rejection> {
             match instruction.lanewise_operation() {
                 Some((operation, _)) if operation.errno() != Errno::Never => Ok(Effect::SetsErrno),
                 Some(_) => Ok(Effect::None),
+                _ if is_version_call(instruction) => Ok(Effect::None),
                 _ if HINTS.into_iter().any(is) || !instruction.has_side_effects() => Ok(Effect::None),
                 _ if is("llvm.lifetime.") => Ok(Effect::Lifetime),
                 _ if is("llvm.stackrestore") => Ok(Effect::RestoreStack),

@@ -8,7 +8,7 @@ mod instructions;
 mod rejection;
 
 pub use graph::{BlockId, Graph, Level, Node, Segment};
-pub use instructions::{effect_of, requested_bytes, Effect};
+pub use instructions::{effect_of, is_version_call, requested_bytes, Effect};
 pub use rejection::{Obstacle, Rejection};
 
 use crate::llvm::{Block, Opcode, Value};
@@ -20,6 +20,8 @@ pub const MAX_DEPTH: usize = 10;
 pub const MAX_INSTRUCTIONS: usize = 3000;
 /// On the loops of a nest that already has its optimized version.
 pub const DONE_MARK: &str = "polytile.done";
+/// On generated functions, which are never optimized again.
+pub const GENERATED: &str = "polytile-generated";
 
 #[derive(Clone)]
 pub struct Region {

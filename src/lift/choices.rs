@@ -4,7 +4,7 @@ use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Opaque};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::{BlockId, Node};
-use crate::llvm::Value;
+use crate::llvm::{Opcode, Value};
 use crate::model::InvariantId;
 use std::collections::{BTreeSet, HashMap};
 
@@ -46,6 +46,7 @@ impl Evaluator<'_> {
             (None, Some(_)) => x.exactly_signed(width),
             _ => x,
         });
+        let (then, otherwise) = (then.only_where(&cond), otherwise.only_where(&!cond.clone()));
         let both = Linear { poly: Poly::default(), ..then.clone().plus(&otherwise)? };
         let whole = Poly::select(cond.clone(), then.poly.clone(), otherwise.poly.clone());
         let failure = match self.term(Linear { poly: whole, ..both.clone() }) {
@@ -75,7 +76,7 @@ impl Evaluator<'_> {
         Linear { poly, ..both }.bounded()
     }
 
-    /// A PHI of a block that is no loop header.
+    /// A PHI of a block that is no loop header, or its conversion to a pointer.
     pub fn join(&mut self, phi: Value, here: BlockId) -> Evaluated<Linear> {
         let graph = self.graph;
         let before = or_opaque(graph.order(graph.level(here)))?.iter().rev();
@@ -97,11 +98,18 @@ impl Evaluator<'_> {
         if let Some(outcome) = known.get(&node) {
             return Ok(outcome.clone());
         }
+        let is_cast = !phi.is_phi();
+        let merger = if is_cast { phi.operand(0) } else { phi };
         let (graph, mut arms) = (self.graph, Vec::new());
         for (from, to) in graph.edges(node) {
             let arm = match graph.node_at(graph.level(here), to) {
                 _ if to == here => {
-                    let (_, value) = or_opaque(self.incoming(phi, |source| source == from).pop())?;
+                    let (_, value) = or_opaque(self.incoming(merger, |source| source == from).pop())?;
+                    let value = if is_cast && value.opcode() == Some(Opcode::LLVMPtrToInt) {
+                        value.operand(0)
+                    } else {
+                        value
+                    };
                     Some(Outcome { value: self.value(value, Some(here))?, passes_loop: false })
                 }
                 Some(next) if graph.position(next) < graph.position(Node::Block(here)) => {

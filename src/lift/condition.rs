@@ -3,7 +3,7 @@
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
-use crate::detect::BlockId;
+use crate::detect::{is_version_call, BlockId};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Need, Operation, Predicate, Ty};
 
@@ -51,7 +51,10 @@ impl Evaluator<'_> {
     /// With `expect_no_wrap`, an unsigned comparison assumes its operands are not negative. Without,
     /// it models `(unsigned)x < n` as the range test that it usually is.
     pub fn condition(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
-        if let Some(holds) = test.constant_bits().map(|bits| bits != 0).or(self.settled_value(test)) {
+        let declines = is_version_call(test).then_some(false);
+        if let Some(holds) =
+            test.constant_bits().map(|bits| bits != 0).or(declines).or(self.settled_value(test))
+        {
             return Ok((if holds { Cond::TRUE } else { Cond::FALSE }, Needs::new()));
         }
         or_opaque(self.deeper(|this| this.formula(test, here, expect_no_wrap)))?.or_else(|failure| {
@@ -128,6 +131,49 @@ impl Evaluator<'_> {
         Ok((is_first.clone().and(at_first).or((!is_first).and(later)), needs))
     }
 
+    /// LLVM merges `a < 0 || b < 0` into `(a | b) < 0`, and has more rules of that kind.
+    fn sign_test(
+        &mut self,
+        predicate: Predicate,
+        operands: [Value; 2],
+        here: Option<BlockId>,
+    ) -> Option<Evaluated<Test>> {
+        let (Operation::Binary(binary), _) = operands[0].operation()? else { return None };
+        let (for_zero, holds) = match (binary, predicate, operands[1].as_integer()?) {
+            (Binary::Or | Binary::And | Binary::Xor, Predicate::SLT, 0) => (false, true),
+            (Binary::Or | Binary::And | Binary::Xor, Predicate::SGT, -1) => (false, false),
+            (Binary::Or, Predicate::NE, 0) => (true, true),
+            (Binary::Or, Predicate::EQ, 0) => (true, false),
+            _ => return None,
+        };
+        let found = self.has_bits(operands[0], for_zero, here);
+        Some(found.map(|(cond, needs)| (if holds { cond } else { !cond }, needs)))
+    }
+
+    /// Whether any bit is set, or the sign bit.
+    fn has_bits(&mut self, value: Value, any: bool, here: Option<BlockId>) -> Evaluated<Test> {
+        let bitwise = value.operation().filter(|(operation, _)| match operation {
+            Operation::Binary(Binary::And | Binary::Xor) => !any,
+            other => *other == Operation::Binary(Binary::Or),
+        });
+        let Some((operation, pair)) = bitwise else {
+            let number = self.value(value, here)?.exactly_signed(bits(value)?);
+            return Ok((
+                if any { !Cond::equal(number.poly, 0) } else { Cond::lt(number.poly, 0) },
+                number.needs,
+            ));
+        };
+        let mut part = |operand| or_opaque(self.deeper(|this| this.has_bits(operand, any, here)))?;
+        let ((a, mut needs), (b, more)) = (part(pair[0])?, part(pair[1])?);
+        needs.extend(more);
+        let cond = match operation {
+            Operation::Binary(Binary::Or) => a.or(b),
+            Operation::Binary(Binary::And) => a.and(b),
+            _ => a.clone().and(!b.clone()).or((!a).and(b)),
+        };
+        Ok((cond, needs))
+    }
+
     fn comparison(
         &mut self,
         test: Value,
@@ -137,15 +183,8 @@ impl Evaluator<'_> {
         expect_no_wrap: bool,
     ) -> Evaluated<Test> {
         let width = bits(operands[0])?;
-        // Fortran's `modulo` asks like this whether two signs differ.
-        if let (Predicate::SLT, Some((Operation::Binary(Binary::Xor), pair)), Some(0)) =
-            (predicate, operands[0].operation(), operands[1].as_integer())
-        {
-            let [a, b] =
-                [self.value(pair[0], here)?, self.value(pair[1], here)?].map(|x| x.exactly_signed(width));
-            let [first, second] = [&a, &b].map(|x| Cond::lt(&x.poly, 0));
-            let differ = first.clone().and(!second.clone()).or((!first).and(second));
-            return Ok((differ, a.and_needs(&b.needs).needs));
+        if let Some(signs) = self.sign_test(predicate, operands, here) {
+            return signs;
         }
         let (mut a, mut b) = (self.value(operands[0], here)?, self.value(operands[1], here)?);
         let mut unsigned =

@@ -206,6 +206,17 @@ impl<'a> Evaluator<'a> {
             {
                 Ok(Linear::pointer(Base::Scratch(value)))
             }
+            // Rust hands a fresh allocation on as an integer.
+            Opcode::LLVMIntToPtr
+                if value.operand(0).is_phi() && value.operand(0).block() == value.block() =>
+            {
+                let here = or_opaque(here.filter(|block| self.graph.level(*block) != Some(*block)))?;
+                let pointer = self.join(value, here)?;
+                or_opaque(
+                    (matches!(pointer.base, Some(Base::Scratch(_))) && bits(value.operand(0))? == 64)
+                        .then_some(pointer),
+                )
+            }
             Opcode::LLVMGetElementPtr => self.address(value, here),
             _ if ty == Ty::BOOL => Err(Opaque::default()),
             Opcode::LLVMPHI if self.rotates(value) => Err(Opaque::default()),

@@ -118,6 +118,21 @@ impl Linear {
         self
     }
 
+    /// For an arm of a choice. A clamp often reads as unsigned what its other arm knows to be negative.
+    pub fn only_where(mut self, cond: &Cond) -> Self {
+        let weaken = |need: Need| {
+            let is_sign = need.low == 0 && need.high > 0 && need.value.varies();
+            let value = Poly::select(cond.clone(), need.value.clone(), Poly::default());
+            if is_sign && value.is_affine() {
+                Need { value, ..need }
+            } else {
+                need
+            }
+        };
+        self.needs = self.needs.into_iter().map(weaken).collect();
+        self
+    }
+
     /// Takes on the needs of a value that went into this one.
     pub fn and_needs(mut self, needs: &Needs) -> Self {
         self.needs.extend(needs.iter().cloned());

@@ -85,8 +85,12 @@ impl Evaluator<'_> {
             Some(members)
         };
         let mut cycles: Vec<_> = self.graph[header].phis().filter_map(cycle).collect();
-        let period =
-            cycles.iter().filter(|cycle| cycle[0].ty() == Some(Ty::Pointer)).map(Vec::len).max().unwrap_or(1);
+        let period = cycles
+            .iter()
+            .filter(|cycle| matches!(cycle[0].ty(), Some(Ty::Pointer | Ty::INDEX)))
+            .map(Vec::len)
+            .max()
+            .unwrap_or(1);
         cycles.retain(|cycle| period > 1 && cycle.len() == period);
         for cycle in cycles {
             let entering = |phi: &Value| match self.only_incoming(*phi, header, false) {

@@ -117,6 +117,13 @@ impl Function {
         unsafe { polytile_inherit_subprogram(self.0, call.0) }
     }
 
+    /// Whether it exists only for its callers in this module, and may be inlined into them.
+    pub fn is_helper(self) -> bool {
+        use LLVMLinkage::*;
+        let linkage = unsafe { LLVMGetLinkage(self.0) };
+        matches!(linkage, LLVMInternalLinkage | LLVMPrivateLinkage | LLVMLinkOnceODRLinkage) && !self.has_attribute("noinline")
+    }
+
     pub fn make_internal(self) {
         unsafe { LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }
     }

@@ -55,7 +55,8 @@ impl Unit<'_> {
     pub fn nests(&self) -> &[Finding<Lifted>] {
         let (graph, force) = (self.graph(), self.session.options.force);
         let attempt = &mut |region: &Region| {
-            if region.depth(graph) < 2 && !force {
+            // Even when forced, the loop of a helper is left for the nest that it will be inlined into.
+            if region.depth(graph) < 2 && (!force || self.function.is_helper()) {
                 return Err(Obstacle::Unprofitable("it is a single loop, which LLVM handles well").into());
             }
             let options = region.headers(graph).flat_map(|header| self.analyses.loop_options(graph[header]));
@@ -73,7 +74,10 @@ impl Unit<'_> {
     fn lift(&self, region: &Region, request: Request) -> Result<Lifted, Rejection> {
         let graph = self.graph();
         let is_done = |header| self.analyses.loop_options(graph[header]).iter().any(|name| name == DONE_MARK);
-        if region.headers(graph).any(is_done) {
+        let encloses_version = region.extent == Extent::Nest
+            && !is_done(region.entry())
+            && region.instructions(graph).any(detect::is_version_call);
+        if region.headers(graph).any(is_done) && !encloses_version {
             return Err(Obstacle::Done.into());
         }
         lift::lift(graph, region, request)
