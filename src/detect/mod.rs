@@ -8,7 +8,7 @@ mod instructions;
 mod rejection;
 
 pub use graph::{BlockId, Graph, Level, Node, Segment};
-pub use instructions::{effect_of, requested_bytes, Effect};
+pub use instructions::{effect_of, is_version_call, requested_bytes, Effect};
 pub use rejection::{Obstacle, Rejection};
 
 use crate::llvm::{Block, Opcode, Value};
@@ -20,6 +20,8 @@ pub const MAX_DEPTH: usize = 10;
 pub const MAX_INSTRUCTIONS: usize = 3000;
 /// On the loops of a nest that already has its optimized version.
 pub const DONE_MARK: &str = "polytile.done";
+/// On generated functions, which are never optimized again.
+pub const GENERATED: &str = "polytile-generated";
 
 #[derive(Clone)]
 pub struct Region {
@@ -191,7 +193,7 @@ impl<T> Search<'_, T> {
         }
         let has_fork = |segment: &Segment| segment.nodes.iter().any(|node| self.graph.edges(*node).len() > 1);
         // A function without loops has nothing to gain, but its branches can still be inspected.
-        let is_loop_free = self.graph.children(None).next().is_none();
+        let is_loop_free = !self.graph.has_loops();
         candidates.retain(|segment| has_loop(segment) || is_loop_free && has_fork(segment));
         // The largest first, since it nearly always works; otherwise grow from the smallest.
         let mut best = self.try_segment(level, candidates.pop()?);

@@ -1,6 +1,7 @@
 //! Evaluates the IR's integers and pointers as polynomials in iterators and parameters.
 
 use super::linear::{or_opaque, Base, Binding, Evaluated, Linear, Opaque};
+use super::phases::Phase;
 use crate::algebra::{Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Graph, Region};
 use crate::llvm::{Module, Opcode, Value};
@@ -38,6 +39,11 @@ pub struct Evaluator<'a> {
     pub carried: Vec<Value>,
     /// The parameters that say how often or in what steps a loop runs.
     pub extents: BTreeSet<InvariantId>,
+    pub phase: Phase,
+    /// The PHIs that swap their values, each with its value in every phase.
+    pub rotations: Vec<(Value, Vec<InvariantId>)>,
+    /// Whether something depends on the outermost counter being odd.
+    pub sees_parity: bool,
     fuel: usize,
     recursion: usize,
 }
@@ -68,6 +74,9 @@ impl<'a> Evaluator<'a> {
             open_flags: Vec::new(),
             carried: Vec::new(),
             extents: BTreeSet::new(),
+            phase: Phase::ONLY,
+            rotations: Vec::new(),
+            sees_parity: false,
             fuel: FUEL,
             recursion: 0,
         }
@@ -197,8 +206,20 @@ impl<'a> Evaluator<'a> {
             {
                 Ok(Linear::pointer(Base::Scratch(value)))
             }
+            // Rust hands a fresh allocation on as an integer.
+            Opcode::LLVMIntToPtr
+                if value.operand(0).is_phi() && value.operand(0).block() == value.block() =>
+            {
+                let here = or_opaque(here.filter(|block| self.graph.level(*block) != Some(*block)))?;
+                let pointer = self.join(value, here)?;
+                or_opaque(
+                    (matches!(pointer.base, Some(Base::Scratch(_))) && bits(value.operand(0))? == 64)
+                        .then_some(pointer),
+                )
+            }
             Opcode::LLVMGetElementPtr => self.address(value, here),
             _ if ty == Ty::BOOL => Err(Opaque::default()),
+            Opcode::LLVMPHI if self.rotates(value) => Err(Opaque::default()),
             Opcode::LLVMPHI => self.phi(value, or_opaque(here)?),
             Opcode::LLVMLoad if self.invariant(value).is_none() => self.table_entry(value, or_opaque(here)?),
             _ => {

@@ -38,7 +38,8 @@ fn raw_values(values: &[Value]) -> Vec<LLVMValueRef> {
 }
 
 fn wrap(block: Block) -> BasicBlock<'static> {
-    unsafe { BasicBlock::new(block.0) }.expect("a block")
+    // inkwell 0.5 keeps its constructor private. The type holds this pointer alone, as the sizes prove.
+    unsafe { std::mem::transmute::<LLVMBasicBlockRef, BasicBlock>(block.0) }
 }
 
 impl Value {
@@ -337,6 +338,7 @@ impl Builder {
                     wide.extend(WITH_POISON_FLAG.contains(name).then(|| self.zero(Ty::BOOL)));
                     self.intrinsic(name, &Vec::from_iter([shape].into_iter().chain(source)), &wide).0
                 }
+                Operation::ComplexProduct(_) => unreachable!("it takes a branch of its own"),
                 Operation::Library(name, _) => self.call_external(name, Some(ty), &wide).0,
             }
         });
