@@ -3,7 +3,7 @@
 
 use crate::model::Ty;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Target {
     /// Zero where there are no vectors.
     pub vector_bytes: usize,
@@ -21,6 +21,11 @@ impl Target {
         } else {
             self.masks_bytes
         }
+    }
+
+    /// Whether one instruction takes a vector from the middle of two, faster than a load would.
+    pub fn shifts_lanes(&self, ty: Ty, lanes: usize) -> bool {
+        self.vector_bytes == 64 && ty.bytes() >= 4 && ty.bytes() as usize * lanes == 64
     }
 
     /// The second-level cache of one core: processors with 512-bit vectors have a megabyte or more.

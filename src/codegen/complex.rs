@@ -7,7 +7,13 @@ use crate::llvm::{Builder, Shape, Value};
 use crate::model::{Binary, FastMath, Operation, Predicate, Ty};
 
 impl Generator<'_> {
-    pub(super) fn complex_product(&mut self, part: usize, operands: &[Value], ty: Ty, guard: Option<Value>) -> Value {
+    pub(super) fn complex_product(
+        &mut self,
+        part: usize,
+        operands: &[Value],
+        ty: Ty,
+        guard: Option<Value>,
+    ) -> Value {
         let builder = self.builder;
         let lanes = operands.iter().map(|operand| operand.shape().1).max().unwrap_or(1);
         let factors = [0, 1, 2, 3].map(|index| builder.splat(operands[index], lanes));
@@ -21,13 +27,19 @@ impl Generator<'_> {
 }
 
 fn repaired(builder: &Builder, factors: [Value; 4], ty: Ty, part: usize) -> Value {
-    let intrinsic = |name, operands: &[Value]| builder.apply(&Operation::Intrinsic(name), operands, ty, FastMath::default());
+    let intrinsic = |name, operands: &[Value]| {
+        builder.apply(&Operation::Intrinsic(name), operands, ty, FastMath::default())
+    };
     let [zero, one, infinity] = [0.0, 1.0, f64::INFINITY].map(|number| builder.real(number, ty));
     let is_infinite = |x| builder.compare(Predicate::ORDERED_EQUAL, intrinsic("fabs", &[x]), infinity);
     let is_nan = |x| builder.compare(Predicate::UNORDERED, x, x);
     let either = |a, b| builder.binary(Binary::Or, a, b);
-    let products = |[a, b, c, d]: [Value; 4]| [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| builder.binary(Binary::FMul, x, y));
-    let parts = |[ac, bd, ad, bc]: [Value; 4]| [builder.binary(Binary::FSub, ac, bd), builder.binary(Binary::FAdd, ad, bc)];
+    let products = |[a, b, c, d]: [Value; 4]| {
+        [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| builder.binary(Binary::FMul, x, y))
+    };
+    let parts = |[ac, bd, ad, bc]: [Value; 4]| {
+        [builder.binary(Binary::FSub, ac, bd), builder.binary(Binary::FAdd, ad, bc)]
+    };
     let partial = products(factors);
     let plain = parts(partial);
     let infinite = [0, 2].map(|first| either(is_infinite(factors[first]), is_infinite(factors[first + 1])));

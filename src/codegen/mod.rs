@@ -24,7 +24,6 @@ use crate::model::{Invariant, InvariantId, Invariants, MemoryKind, Storage, Ty};
 use std::collections::{BTreeSet, HashMap};
 use values::Values;
 
-
 /// All that it takes to define the function for one SCoP. It points at no IR.
 pub struct Definition {
     pub invariants: Invariants,

@@ -121,7 +121,8 @@ impl Function {
     pub fn is_helper(self) -> bool {
         use LLVMLinkage::*;
         let linkage = unsafe { LLVMGetLinkage(self.0) };
-        matches!(linkage, LLVMInternalLinkage | LLVMPrivateLinkage | LLVMLinkOnceODRLinkage) && !self.has_attribute("noinline")
+        matches!(linkage, LLVMInternalLinkage | LLVMPrivateLinkage | LLVMLinkOnceODRLinkage)
+            && !self.has_attribute("noinline")
     }
 
     pub fn make_internal(self) {

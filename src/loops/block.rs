@@ -6,6 +6,7 @@ use super::promote::{either, Registers};
 use super::{Code, Result, Run, Step, StepId, Transfer, LANE};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Array, Body, Errno, FastMath, OpId, OpKind, Operation, Place, SourceLine, Storage, Ty};
+use crate::target::Target;
 use std::collections::{HashMap, HashSet};
 
 /// A statement in terms of loop variables. It runs in the lanes where `guard` holds.
@@ -95,6 +96,7 @@ pub struct Entry {
 pub struct Unroller<'a> {
     pub steps: Steps,
     pub arrays: &'a [Array],
+    pub target: Target,
     registers: &'a Registers,
     /// Pairs of accesses that never meet.
     apart: HashSet<(Origin, Origin)>,
@@ -128,7 +130,7 @@ impl Lowering<'_> {
                 expanded.push((index, instance.body.map_polys(change), instance.guard.map(change)));
             }
         }
-        let mut unroller = Unroller::new(self.arrays, registers, lanes);
+        let mut unroller = Unroller::new(self.arrays, self.target, registers, lanes);
         if expanded.len() > 1 && unrolled.is_none() {
             let touches = instances
                 .iter()
@@ -161,11 +163,12 @@ impl Lowering<'_> {
 }
 
 impl<'a> Unroller<'a> {
-    pub fn new(arrays: &'a [Array], registers: &'a Registers, lanes: usize) -> Self {
+    pub fn new(arrays: &'a [Array], target: Target, registers: &'a Registers, lanes: usize) -> Self {
         let (apart, wanted) = Default::default();
         Self {
             steps: Steps::new(lanes),
             arrays,
+            target,
             registers,
             apart,
             wanted,
@@ -261,11 +264,15 @@ impl<'a> Unroller<'a> {
         (known.origin == wanted.origin || self.apart.is_empty()).then_some(known.value)
     }
 
-    fn load(&mut self, mut entry: Entry, align: u32, own_guard: Option<StepId>) -> StepId {
+    pub fn load(&mut self, mut entry: Entry, align: u32, own_guard: Option<StepId>) -> StepId {
         if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
             return self.steps.push(Step::Get(held.register));
         }
-        if let Some(value) = self.cached(&entry).or_else(|| self.load_across_rows(&entry)) {
+        if let Some(value) = self
+            .cached(&entry)
+            .or_else(|| self.load_across_rows(&entry))
+            .or_else(|| self.load_from_neighbours(&entry))
+        {
             return value;
         }
         if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {

@@ -10,6 +10,7 @@ mod facts;
 mod lanes;
 mod layout;
 mod leaf;
+mod neighbours;
 mod nest;
 mod pieces;
 mod plain;

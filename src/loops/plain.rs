@@ -6,6 +6,7 @@ use super::{Code, Error, For, Program, Result, MAX_STEPS};
 use crate::algebra::{interval, Cond, Var};
 use crate::isl::{generate_loops, AstNode};
 use crate::model::{Scop, StmtId};
+use crate::target::Target;
 
 pub fn in_model_order(scop: &Scop) -> Result<Program> {
     let statements: Vec<_> =
@@ -49,7 +50,7 @@ fn translate(scop: &Scop, node: AstNode) -> Result<Code> {
         }
         AstNode::Instance { statement, iterators } => {
             let registers = Registers::default();
-            let mut unroller = Unroller::new(&scop.arrays, &registers, 1);
+            let mut unroller = Unroller::new(&scop.arrays, Target::default(), &registers, 1);
             unroller.run(&[(
                 0,
                 scop[StmtId(statement)].body.map_polys(&mut |poly| poly.at(&iterators)),

@@ -9,7 +9,7 @@ use crate::model::Place;
 /// Longer pieces save no more shuffles, and hold too many registers.
 const LONGEST_PIECE: usize = 8;
 
-fn moved(place: &Place, by: impl Into<Poly>) -> Place {
+pub fn moved(place: &Place, by: impl Into<Poly>) -> Place {
     let mut place = place.clone();
     if let Some(last) = place.subscripts.last_mut() {
         *last = &*last + by;

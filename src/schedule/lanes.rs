@@ -9,7 +9,7 @@
 
 use super::group::Group;
 use super::pack::{self, Operand, Readiness};
-use super::rows;
+use super::rows::{self, Pairing};
 use super::search::{Contest, Search};
 use crate::algebra::Poly;
 use crate::isl::Result;
@@ -17,8 +17,9 @@ use crate::model::StmtId;
 use crate::plan::{counter, Kind, Node, Pack, Rows, Split};
 
 /// Jammed rows by vectors, for 32 registers and for 16.
-const SHAPES: [(usize, usize); 10] =
-    [(6, 4), (8, 3), (6, 2), (4, 4), (4, 2), (8, 1), (4, 1), (2, 2), (16, 1), (2, 1)];
+const SHAPES: [(usize, usize); 9] = [(6, 4), (8, 3), (6, 2), (4, 4), (4, 2), (4, 3), (8, 1), (4, 1), (2, 2)];
+/// The same where the vector loop is innermost.
+const FLAT_SHAPES: [(usize, usize); 8] = [(4, 2), (4, 4), (2, 4), (4, 1), (8, 1), (2, 2), (16, 1), (2, 1)];
 const COUNTS: [usize; 4] = [1, 2, 4, 8];
 const JAMS: [usize; 2] = [4, 8];
 /// The steps of a sum in one cache tile. A tile that must wait for its own first part is shorter.
@@ -57,15 +58,28 @@ struct Shape {
 }
 
 pub fn offer(contest: &mut Contest) -> Result<()> {
-    let (search, group) = (contest.search, contest.group);
+    let group = contest.group;
     let main = group.main().expect("a group with a loop");
-    let (profile, span) = (search.model.profile(main), &group.spans[&main]);
-    let mut found = Vec::new();
-    for iterator in group.free(main) {
-        if let Some(rows) = rows::find(group, main, iterator, &[])? {
-            found.push((iterator, group.is_parallel(&rows)?, rows));
+    let mut tried = Vec::new();
+    for pairing in [Pairing::ByLoop, Pairing::ByStore] {
+        let mut found = Vec::new();
+        for iterator in group.free(main) {
+            if let Some(rows) = rows::find_paired(group, main, iterator, &[], pairing)? {
+                found.push((iterator, group.is_parallel(&rows)?, rows));
+            }
         }
+        if found != tried {
+            offer_kernels(contest, main, &found)?;
+        }
+        tried = found;
     }
+    Ok(())
+}
+
+/// `found` has the iterators that can be outermost, each with whether it is parallel, and its rows.
+fn offer_kernels(contest: &mut Contest, main: StmtId, found: &[(usize, bool, Rows)]) -> Result<()> {
+    let (search, group) = (contest.search, contest.group);
+    let (profile, span) = (search.model.profile(main), &group.spans[&main]);
     let axes = || found.iter().map(|(iterator, _, rows)| Axis { iterator: *iterator, rows });
     let long = || axes().filter(|axis| span.extent[axis.iterator] > 1.0);
     let lanes = search.model.lanes(group);
@@ -73,11 +87,16 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     let mut kernels = Vec::new();
     for vector in vectors.map(Some).chain([None]) {
         let jams = long().filter(|axis| profile.is_in_a_subscript(axis.iterator));
-        let jams = jams.filter(|axis| vector.is_none_or(|vector| vector.iterator != axis.iterator));
+        // Across rows, the steps of a sum are better unrolled inside the vector loop than jammed outside it.
+        let suits = |jam: &Axis, vector: Axis| {
+            jam.iterator != vector.iterator
+                && (profile.is_in_a_store(jam.iterator) || !profile.crosses_rows(vector.iterator))
+        };
+        let jams = jams.filter(|jam| vector.is_none_or(|vector| suits(jam, vector)));
         for jam in [None].into_iter().chain(jams.map(Some)).filter(|jam| jam.is_some() || vector.is_some()) {
             let is_lanes = |iterator: usize| vector.iter().chain(&jam).any(|axis| axis.iterator == iterator);
             let outer = axes()
-                .zip(&found)
+                .zip(found)
                 .filter(|(axis, (_, is_parallel, _))| *is_parallel && !is_lanes(axis.iterator));
             let outer: Vec<_> = outer.map(|(axis, _)| axis).collect();
             let loops = outer
@@ -121,9 +140,10 @@ impl Kernel<'_> {
         let lanes =
             self.vector.map_or(1, |axis| widest.min((self.extent(axis) as usize).next_power_of_two()));
         let sizes: Vec<_> = match (self.jam, self.vector) {
-            (Some(_), Some(_)) => SHAPES.into_iter().filter(|(_, count)| has_loops || *count <= 2).collect(),
+            (Some(_), Some(_)) if has_loops => SHAPES.into(),
+            (Some(_), Some(_)) => FLAT_SHAPES.into(),
             (None, _) => {
-                COUNTS.into_iter().filter(|count| has_loops || *count <= 2).map(|count| (1, count)).collect()
+                COUNTS.into_iter().filter(|count| has_loops || *count <= 4).map(|count| (1, count)).collect()
             }
             (_, None) => JAMS.into_iter().map(|jam| (jam, 1)).collect(),
         };

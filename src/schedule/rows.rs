@@ -15,7 +15,26 @@ const MOST_RETRIES: usize = 40;
 /// Multiples of the rows of outer loops.
 pub type Skew<'a> = &'a [(&'a Rows, i128)];
 
+/// Which iterators of two statements are tried together first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pairing {
+    /// Those of one source loop.
+    ByLoop,
+    /// Those in the same subscript of their stores, as when one statement fills rows and the other columns.
+    ByStore,
+}
+
 pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<Option<Rows>> {
+    find_paired(group, seed, iterator, skew, Pairing::ByLoop)
+}
+
+pub fn find_paired(
+    group: &Group,
+    seed: StmtId,
+    iterator: usize,
+    skew: Skew,
+    pairing: Pairing,
+) -> Result<Option<Rows>> {
     // Each statement comes after one that it shares an edge with, where it has any.
     let mut order = vec![seed];
     while order.len() < group.spans.len() {
@@ -32,7 +51,7 @@ pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<
         let bases = if *id == seed {
             vec![Poly::iter(iterator)]
         } else {
-            candidates(group, *id, seed, iterator, may_embed)
+            candidates(group, *id, seed, iterator, may_embed, pairing)
         };
         (*id, bases.into_iter().map(|base| skewed(*id, base)).collect())
     };
@@ -68,14 +87,21 @@ fn slots(statement: &Statement, iterator: usize) -> Vec<(bool, usize, usize)> {
 }
 
 /// Most promising first: the same source loop, then an iterator that is used alike.
-fn candidates(group: &Group, id: StmtId, seed: StmtId, iterator: usize, may_embed: bool) -> Vec<Poly> {
+fn candidates(
+    group: &Group,
+    id: StmtId,
+    seed: StmtId,
+    iterator: usize,
+    may_embed: bool,
+    pairing: Pairing,
+) -> Vec<Poly> {
     let (own, model) = (&group.scop[id], &group.scop[seed]);
     let wanted = slots(model, iterator);
     let likeness = |depth: &usize| {
         let found = slots(own, *depth);
         let stored = |slots: &[(bool, usize, usize)]| slots.iter().find(|slot| slot.0).map(|slot| slot.1);
         (
-            own.loops[*depth] == model.loops[iterator],
+            pairing == Pairing::ByLoop && own.loops[*depth] == model.loops[iterator],
             stored(&found) == stored(&wanted),
             found.iter().filter(|slot| wanted.contains(slot)).count(),
         )

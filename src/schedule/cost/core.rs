@@ -11,8 +11,8 @@ const WINDOW: f64 = 200.0;
 /// From a store to the load that depends on it.
 const FORWARDING: f64 = 7.0;
 /// To find a loop's bounds and leave it again: a plain one, and one with lanes.
-const ENTRY: f64 = 6.0;
-const ENTRY_WITH_LANES: f64 = 25.0;
+const ENTRY: f64 = 2.0;
+const ENTRY_WITH_LANES: f64 = 35.0;
 /// For one row of one vector in an iteration that cannot be unrolled.
 const RAGGED: f64 = 4.0;
 
@@ -56,6 +56,22 @@ pub struct Member<'a> {
 pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, target: Target) -> f64 {
     let (mut each, mut once) = (Demand::default(), Demand::default());
     members.iter().for_each(|member| member.add(unroll, &mut each, &mut once, target));
+    // A vector that overlaps one which was just stored waits until that store is done.
+    let is_stored = |array| {
+        members
+            .iter()
+            .flat_map(|other| &other.profile.streams)
+            .any(|stream| stream.array == array && stream.writes())
+    };
+    let is_shifted = |stream: &&Stream| {
+        stream.accesses.iter().any(|access| access.2.last() != stream.accesses[0].2.last())
+            && is_stored(stream.array)
+    };
+    for member in members.iter().filter(|member| member.iterator.is_none() && member.span.vector.is_some()) {
+        each.loads += FORWARDING
+            * member.profile.streams.iter().filter(is_shifted).count() as f64
+            * member.span.jam.map_or(1, |jam| jam.1) as f64;
+    }
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
     let reloads = (each.pointers - POINTER_REGISTERS).max(0.0);
@@ -74,11 +90,10 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
         + (entries - fills) * ENTRY
 }
 
-/// A statement that runs in only some lanes or iterations, and interrupts `copies` of another.
-pub fn ragged(profile: &Profile, span: &Span, copies: f64) -> f64 {
+/// A statement that runs in only some lanes or iterations.
+pub fn ragged(profile: &Profile, span: &Span) -> f64 {
     let work: f64 = profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum();
-    let instances = span.runs * span.instances();
-    instances * (work + 2.0) + instances / span.jam.map_or(1.0, |(_, count)| count as f64) * copies * RAGGED
+    span.runs * span.instances() * (work + 2.0)
 }
 
 /// For one pass of the loop through the diagonals that cut its lanes.
@@ -87,7 +102,7 @@ pub fn diagonal(member: &Member, iterator: usize, length: f64) -> f64 {
     let width = |along: Option<(usize, usize)>, lanes: usize| {
         along.filter(|(other, _)| ties & 1 << other != 0).map_or(0, |(_, count)| count * lanes)
     };
-    let steps = ((width(span.jam, 1) + width(span.vector, span.lanes)) as f64).min(length);
+    let steps = (width(span.jam, 1).max(width(span.vector, span.lanes)) as f64).min(length);
     let (rows, vectors) =
         (span.jam.map_or(1, |jam| jam.1) as f64, span.vector.map_or(1, |vector| vector.1) as f64);
     let is_strided =
@@ -139,8 +154,19 @@ impl Member<'_> {
                 each.pointers += self.rows(stream);
             }
             for writes in [false, true] {
-                let count =
+                let mut count =
                     self.distinct(stream, writes, &live, unrolled) * Self::count(span.vector, stream.uses);
+                if let Some((_, vectors)) = span.vector.filter(|(iterator, _)| {
+                    !writes
+                        && stream.stride(*iterator) == Some(1)
+                        && target.shifts_lanes(stream.ty, span.lanes)
+                }) {
+                    let shifted =
+                        (count / vectors as f64 - self.rows(stream)).max(0.0) * (vectors - 1) as f64;
+                    count -= shifted;
+                    each.shuffles += 0.5 * shifted;
+                    each.operations += shifted;
+                }
                 self.transfer(
                     stream,
                     writes,
@@ -233,7 +259,7 @@ impl Member<'_> {
                     .min(stream.stride(iterator).unwrap_or(1) as usize);
                 let length = f64::from(1 << dense.unwrap_or(fields).clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
-                shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.4 } else { 0.7 };
+                shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.0 };
             }
             // A vector that is as long as a cache line nearly always straddles two.
             Some(_) if !stream.is_scratch => {

@@ -284,7 +284,7 @@ impl<'a> Model<'a> {
                 let (profile, span, footprints) =
                     (self.profile(*id), spans[id].clone(), self.footprints(spans));
                 let compute = match span.is_pinned {
-                    true => core::ragged(profile, &span, 0.0),
+                    true => core::ragged(profile, &span),
                     false => core::cycles(
                         &[Member { profile, span, iterator: None, moving: u32::MAX }],
                         1,
@@ -436,19 +436,11 @@ impl<'a> Model<'a> {
             |(id, span): &(&StmtId, &Span)| span.iterator_in(&own.rows[*id]).is_some() && !span.is_pinned;
         let mut members: Vec<_> =
             spans.iter().filter(is_steady).filter_map(|each| member(each, own.kind)).collect();
-        let copies = members
+        let interruptions: f64 = spans
             .iter()
-            .map(|m| m.span.jam.map_or(1, |jam| jam.1) * m.span.vector.map_or(1, |vector| vector.1))
-            .max()
-            .unwrap_or(0);
-        let interruptions = spans.iter().filter(|each| !is_steady(each)).map(|(id, span)| {
-            core::ragged(
-                self.profile(*id),
-                span,
-                if span.iterator_in(&own.rows[id]).is_some() { 0.0 } else { copies as f64 },
-            )
-        });
-        let interruptions: f64 = interruptions.sum();
+            .filter(|each| !is_steady(each))
+            .map(|(id, span)| core::ragged(self.profile(*id), span))
+            .sum();
         let entries = spans.iter().filter(is_steady).map(|(_, span)| span.runs).fold(0.0, f64::max);
         if members.is_empty() {
             return interruptions;

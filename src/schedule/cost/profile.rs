@@ -32,6 +32,7 @@ pub struct Work {
 /// Accesses to one array that differ only by constants.
 pub struct Stream {
     pub array: ArrayId,
+    pub ty: Ty,
     pub bytes: f64,
     pub is_scratch: bool,
     /// For each subscript, the slope of each iterator.
@@ -141,6 +142,7 @@ impl Profile {
                 Some(stream) => stream.accesses.push(access),
                 None => streams.push(Stream {
                     array: touch.place.array,
+                    ty: touch.ty,
                     bytes: touch.ty.bytes() as f64,
                     is_scratch: array.storage == Storage::Temporary,
                     uses: bits(&|var| subscripts.iter().any(|s| s.contains(var))),

@@ -6,7 +6,7 @@ use crate::model::OpId;
 use crate::plan::Kind;
 
 /// A vector at the edge of a domain costs this many times as much as one in a full tile.
-const EDGE_PENALTY: f64 = 1.8;
+const EDGE_PENALTY: f64 = 2.2;
 /// The same where its lanes lie in different rows, since an edge cannot be transposed.
 const STRIDED_EDGE_PENALTY: f64 = 6.0;
 
@@ -14,6 +14,8 @@ const STRIDED_EDGE_PENALTY: f64 = 6.0;
 pub struct Span {
     /// How many values each iterator takes.
     pub extent: [f64; MAX_ITERATORS],
+    /// The same outside all loops.
+    whole: [f32; MAX_ITERATORS],
     /// In a skewed tile: how far an iterator's range moves with each step of which other iterator.
     pub drift: [(f32, u8); MAX_ITERATORS],
     /// The iterators that a loop runs already, and those whose extent is no guess.
@@ -41,6 +43,7 @@ impl Span {
             extent: [1.0; MAX_ITERATORS],
             drift: [(0.0, 0); MAX_ITERATORS],
             fixed: u32::MAX,
+            whole: [1.0; MAX_ITERATORS],
             known: 0,
             strided: (0..profile.depth)
                 .filter(|iterator| profile.crosses_rows(*iterator))
@@ -55,7 +58,7 @@ impl Span {
             packed: Vec::new(),
         };
         for (iterator, (length, is_known)) in lengths.enumerate() {
-            span.extent[iterator] = length;
+            (span.extent[iterator], span.whole[iterator]) = (length, length as f32);
             span.fixed &= !(1 << iterator);
             span.known |= u32::from(is_known) << iterator;
         }
@@ -87,7 +90,15 @@ impl Span {
         match kind {
             Kind::Point { .. } => extent,
             Kind::Tile(_) => (extent / width).max(1.0),
-            Kind::Jam(_) => full + if rest > 0.0 { EDGE_PENALTY } else { 0.0 },
+            Kind::Jam(_) => {
+                // A skewed tile seldom starts where the domain does.
+                let misfits = if self.drift[iterator].0 > 0.0 {
+                    2.0 * extent / self.whole[iterator] as f64
+                } else {
+                    0.0
+                };
+                full + (misfits + f64::from(rest > 0.0)) * EDGE_PENALTY
+            }
             Kind::Vector { lanes, count } => {
                 let penalty =
                     if self.strided & 1 << iterator == 0 { EDGE_PENALTY } else { STRIDED_EDGE_PENALTY };
