@@ -4,7 +4,7 @@
 //! w = A[i][j]; for (k...) w -= ...; A[i][j] = w / d;  =>  for (k...) A[i][j] -= ...; A[i][j] /= d;
 //! ```
 
-use super::expand::private_depth;
+use super::expand::{nests, private_depth};
 use super::flow::{events, inner_scalars, live_ranges, same_iteration, Event, Interval};
 use crate::algebra::Cond;
 use crate::isl::Result;
@@ -15,7 +15,10 @@ pub fn map_accumulators(scop: &mut Scop) -> Result<()> {
     for scalar in inner_scalars(scop).into_iter().rev() {
         let Some(depth) = private_depth(scop, scalar)?.filter(|depth| *depth > 0) else { continue };
         let Some(place) = destination(scop, scalar, depth) else { continue };
-        if is_worthwhile(scop, scalar, &place, depth) && is_free(scop, scalar, &place, depth)? {
+        if nests(scop, scalar, depth).len() == 1
+            && is_worthwhile(scop, scalar, &place, depth)
+            && is_free(scop, scalar, &place, depth)?
+        {
             let accesses = scop
                 .statements
                 .iter_mut()

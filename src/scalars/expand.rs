@@ -7,15 +7,19 @@
 
 use super::flow::{covered_depth, events, iterators, Event};
 use crate::algebra::{Cond, Poly, Var};
-use crate::isl::Result;
+use crate::isl::{Result, Set};
 use crate::model::{
-    lexicographically_less, Array, ArrayId, Body, LoopId, Op, Place, Scop, Statement, Storage,
+    lexicographically_less, Array, ArrayId, Body, LoopId, Op, Place, Scop, Statement, StmtId, Storage,
 };
+use std::collections::BTreeSet;
 
 pub fn privatize(scop: &mut Scop) -> Result<()> {
     for array in scop.array_ids().collect::<Vec<_>>() {
-        if matches!(scop[array].storage, Storage::Scalar { .. }) || is_work_array(scop, array) {
-            if let Some(depth) = private_depth(scop, array)?.filter(|depth| *depth > 0) {
+        let is_scalar = matches!(scop[array].storage, Storage::Scalar { .. });
+        if is_scalar || could_be_work_array(scop, array) {
+            if let Some(depth) = private_depth(scop, array)?
+                .filter(|depth| *depth > 0 && (is_scalar || gains_from_copies(scop, array, *depth)))
+            {
                 expand(scop, array, depth)?;
             }
         }
@@ -23,102 +27,159 @@ pub fn privatize(scop: &mut Scop) -> Result<()> {
     Ok(())
 }
 
-fn counters_in(place: &Place) -> Vec<usize> {
+fn counters_in(place: &Place) -> BTreeSet<usize> {
     let depth = |var| if let Var::Iter(depth) = var { Some(depth) } else { None };
-    let found: std::collections::BTreeSet<_> =
-        place.subscripts.iter().flat_map(Poly::variables).filter_map(depth).collect();
-    found.into_iter().collect()
+    place.subscripts.iter().flat_map(Poly::variables).filter_map(depth).collect()
 }
 
-/// The loops that all accesses are in.
-fn common_depth(scop: &Scop, array: ArrayId) -> usize {
-    let users: Vec<_> = scop.statements.iter().filter(|statement| statement.body.uses(array)).collect();
-    users.iter().map(|user| user.shared_depth(users[0])).min().unwrap_or(0)
-}
-
-/// Whether the array is used anew in each iteration of a loop that fills a larger one.
-fn is_work_array(scop: &Scop, array: ArrayId) -> bool {
-    let (depth, touches): (_, Vec<_>) = (common_depth(scop, array), scop.touches(array).collect());
+/// Whether the array is read, and is written again and again by some loop.
+fn could_be_work_array(scop: &Scop, array: ArrayId) -> bool {
+    let touches: Vec<_> = scop.touches(array).collect();
     let is_plain =
         touches.iter().all(|(_, touch)| touch.ty == scop[array].element && !(touch.writes && touch.guarded));
-    if !is_plain
-        || scop[array].storage == Storage::Errno
-        || touches.iter().all(|(_, touch)| touch.writes)
-        || !scop.is_written(array)
-    {
-        return false;
-    }
-    let own: Vec<_> = touches.iter().map(|(_, touch)| counters_in(touch.place)).collect();
-    let rank = own.iter().map(Vec::len).max().unwrap_or(0);
-    let neighbours = scop.statements.iter().filter(|other| other.shared_depth(&scop[touches[0].0]) >= depth);
+    let is_repeated = touches.iter().all(|(id, touch)| counters_in(touch.place).len() < scop[*id].depth());
+    is_plain
+        && is_repeated
+        && scop[array].storage != Storage::Errno
+        && touches.iter().any(|(_, touch)| !touch.writes)
+        && scop.is_written(array)
+}
+
+/// Copies free a loop that fills a larger array. And if only a part of the array is in use at a
+/// time, they shrink to that part, which stays in the cache.
+fn gains_from_copies(scop: &Scop, array: ArrayId, depth: usize) -> bool {
+    let own: Vec<_> = scop.touches(array).map(|(_, touch)| counters_in(touch.place)).collect();
+    let (repeating, indexing): (Vec<_>, Vec<_>) =
+        (0..depth).partition(|level| own.iter().all(|own| !own.contains(level)));
+    let rank = own.iter().map(BTreeSet::len).max().unwrap_or(0);
+    let neighbours = scop
+        .statements
+        .iter()
+        .filter(|other| scop.touches(array).any(|(id, _)| other.shared_depth(&scop[id]) >= depth));
     let mut results = neighbours
         .flat_map(|other| other.body.touches())
         .filter(|touch| touch.writes)
         .map(|touch| counters_in(touch.place));
-    results.any(|result| {
-        result.len() > rank
-            && result.iter().any(|level| *level < depth && own.iter().all(|own| !own.contains(level)))
-    })
+    let shrinks = !repeating.is_empty() && !indexing.is_empty() && rank > indexing.len();
+    shrinks
+        || results.any(|result| result.len() > rank && repeating.iter().any(|level| result.contains(level)))
 }
 
-/// The most loops such that no iteration of them reads a value from an earlier one.
+/// The most loops such that no iteration of them reads a value from outside itself.
 pub fn private_depth(scop: &Scop, array: ArrayId) -> Result<Option<usize>> {
-    let (writes, mut depth) = (events(scop, array, true), common_depth(scop, array));
+    let writes = events(scop, array, true);
+    let Some(mut depth) = writes.iter().map(|write| write.depth(scop)).min() else { return Ok(None) };
     for read in events(scop, array, false) {
         let meets = |write: Event| scop.collide(write.touch(scop), write.depth(scop), read.touch(scop));
         let Some(covered) = covered_depth(scop, &writes, read, &meets)? else { return Ok(None) };
         depth = depth.min(covered);
     }
-    Ok((!writes.is_empty()).then_some(depth))
+    Ok(Some(depth))
+}
+
+/// The statements that use the array, by the nest of `depth` loops that they are in.
+pub fn nests(scop: &Scop, array: ArrayId, depth: usize) -> Vec<Vec<StmtId>> {
+    let users: Vec<_> = scop.ids().filter(|id| scop[*id].body.uses(array)).collect();
+    users.chunk_by(|a, b| scop[*a].shared_depth(&scop[*b]) >= depth).map(<[_]>::to_vec).collect()
 }
 
 fn expand(scop: &mut Scop, array: ArrayId, depth: usize) -> Result<()> {
-    let copies = scop.add_array(Array::temporary(scop[array].name.clone(), scop[array].element));
-    let private = |subscripts: &[Poly]| Place {
-        array: copies,
-        subscripts: [&iterators(0, depth), subscripts].concat(),
-    };
-    let last_user =
-        scop.statements.iter().rposition(|statement| statement.body.uses(array)).expect("an array in use");
-    let mut copy_out = None;
-    if scop[array].outlives_scop() {
-        let stores = scop.touches(array).filter(|(_, touch)| touch.writes);
-        let written =
-            stores.map(|(id, touch)| scop[id].domain.image(&private(&touch.place.subscripts).subscripts));
-        let written = written.reduce(|a, b| a.union(&b)).expect("a store").simplify();
-        let (dims, rank) = (written.dims(), written.dims() - depth);
-        let same_element =
-            Cond::all((depth..dims).map(|dim| Cond::equal(Poly::iter(dim), Poly::iter(dims + dim))));
-        let is_later = lexicographically_less(&iterators(0, depth), &iterators(dims, depth), false);
-        let overwritten = written.product(&written).such_that(&same_element.and(is_later)).resize(dims);
-        let fresh = scop
-            .statements
-            .iter()
-            .flat_map(|statement| &statement.loops)
-            .map(|id| id.0 + 1)
-            .max()
-            .unwrap_or(0);
-        let (element, loops) =
-            (iterators(depth, rank), scop.statements[last_user].loops[..depth].iter().copied());
-        copy_out = Some(Statement {
-            name: format!("{}_copy_out", scop[array].name),
-            loops: loops.chain((fresh..fresh + rank).map(LoopId)).collect(),
-            domain: written.subtract(&overwritten).simplify(),
-            body: Body::copy(private(&element), Place { array, subscripts: element }, scop[array].element),
-        });
-    }
-    for access in
-        scop.statements.iter_mut().flat_map(|statement| &mut statement.body.ops).filter_map(Op::access_mut)
-    {
-        if access.place.array == array {
-            access.redirect(private(&access.place.subscripts));
+    let nests = nests(scop, array, depth);
+    let written: Vec<_> = nests.iter().map(|users| written_elements(scop, array, users, depth)).collect();
+    let mut copies_out = Vec::new();
+    for (position, users) in nests.iter().enumerate() {
+        let copies = scop.add_array(Array::temporary(scop[array].name.clone(), scop[array].element));
+        // A subscript that the private loops determine adds nothing to theirs.
+        let places: Vec<_> = scop
+            .touches(array)
+            .filter(|(id, _)| users.contains(id))
+            .map(|(_, touch)| touch.place.clone())
+            .collect();
+        let is_inner = |var: &Var| matches!(var, Var::Iter(level) if *level >= depth);
+        let is_determined = |at: &usize| {
+            places.iter().all(|place| {
+                place.subscripts[*at] == places[0].subscripts[*at]
+                    && !place.subscripts[*at].mentions(&is_inner)
+            })
+        };
+        let kept: Vec<_> = (0..places[0].subscripts.len()).filter(|at| !is_determined(at)).collect();
+        let private = |place: &Place| Place {
+            array: copies,
+            subscripts: iterators(0, depth)
+                .into_iter()
+                .chain(kept.iter().map(|at| place.subscripts[*at].clone()))
+                .collect(),
+        };
+        if scop[array].outlives_scop() {
+            let last = last_writes(scop, &nests, &written, position, depth);
+            let mut element = places[0].clone();
+            kept.iter()
+                .enumerate()
+                .for_each(|(inner, at)| element.subscripts[*at] = Poly::iter(depth + inner));
+            let dims: Vec<_> = (0..depth).chain(kept.iter().map(|at| depth + at)).map(Poly::iter).collect();
+            let fresh = scop
+                .statements
+                .iter()
+                .chain(copies_out.iter().map(|(_, copy)| copy))
+                .flat_map(|statement: &Statement| &statement.loops)
+                .map(|id| id.0 + 1)
+                .max()
+                .unwrap_or(0);
+            let after = users[users.len() - 1];
+            copies_out.push((
+                after,
+                Statement {
+                    name: format!("{}_copy_out", scop[array].name),
+                    loops: scop[after].loops[..depth]
+                        .iter()
+                        .copied()
+                        .chain((fresh..fresh + kept.len()).map(LoopId))
+                        .collect(),
+                    domain: last.image(&dims).simplify(),
+                    body: Body::copy(private(&element), element, scop[array].element),
+                },
+            ));
+        }
+        for id in users {
+            let accesses = scop.statements[id.0].body.ops.iter_mut().filter_map(Op::access_mut);
+            accesses
+                .filter(|access| access.place.array == array)
+                .for_each(|access| access.redirect(private(&access.place)));
         }
     }
-    if let Some(statement) = copy_out {
-        let inner = scop.statements[last_user..]
-            .iter()
-            .take_while(|other| other.shared_depth(&scop.statements[last_user]) > depth);
-        scop.statements.insert(last_user + inner.count().max(1), statement);
+    for (after, statement) in copies_out.into_iter().rev() {
+        let inner =
+            scop.statements[after.0..].iter().take_while(|other| other.shared_depth(&scop[after]) > depth);
+        if !statement.domain.is_empty()? {
+            scop.statements.insert(after.0 + inner.count().max(1), statement);
+        }
     }
     Ok(())
+}
+
+/// Each iteration of the private loops, followed by each element that it writes.
+fn written_elements(scop: &Scop, array: ArrayId, users: &[StmtId], depth: usize) -> Set {
+    let stores = scop.touches(array).filter(|(id, touch)| touch.writes && users.contains(id));
+    let written = stores.map(|(id, touch)| {
+        scop[id].domain.image(&[&iterators(0, depth), &touch.place.subscripts[..]].concat())
+    });
+    written.reduce(|a, b| a.union(&b)).expect("a store that covers the loads").simplify()
+}
+
+/// The part of what one nest writes that no later iteration, of any nest, writes again.
+fn last_writes(scop: &Scop, nests: &[Vec<StmtId>], written: &[Set], own: usize, depth: usize) -> Set {
+    let dims = written[own].dims();
+    let same_element =
+        Cond::all((depth..dims).map(|dim| Cond::equal(Poly::iter(dim), Poly::iter(dims + dim))));
+    (0..nests.len()).fold(written[own].clone(), |last, other| {
+        let shared = scop[nests[own][0]].shared_depth(&scop[nests[other][0]]).min(depth);
+        let is_later = lexicographically_less(&iterators(0, shared), &iterators(dims, shared), own < other);
+        last.subtract(
+            &written[own]
+                .product(&written[other])
+                .such_that(&same_element.clone().and(is_later))
+                .resize(dims),
+        )
+        .simplify()
+    })
 }

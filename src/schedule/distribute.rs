@@ -18,8 +18,11 @@ const MEDIUM: usize = 192;
 const LARGE: usize = 576;
 
 fn distributed(search: &Search, group: &Group) -> Result<Option<Node>> {
-    // Statements of one innermost loop stay together at first; their own contest may part them.
-    let mut parts = group.clusters(|id| Some(&group.scop[id].loops));
+    // Statements of one source loop stay together at first; their own contest may part them.
+    let mut parts = group.clusters(|id| group.next_loop(id));
+    if parts.len() == 1 {
+        parts = group.clusters(|id| Some(&group.scop[id].loops));
+    }
     if parts.len() == 1 {
         parts = group.components();
     }

@@ -10,6 +10,9 @@ const STEPS: f64 = 100.0;
 /// The assumed length of the other loops, by the rank of the largest array.
 const BY_RANK: [f64; 5] = [1000.0, 4000.0, 1800.0, 160.0, 48.0];
 
+/// Where each element is used a whole loop's length of times, arrays tend to be smaller.
+const REUSED: f64 = 0.6;
+
 #[derive(Clone, Copy)]
 enum Length {
     Constant(f64),
@@ -36,7 +39,12 @@ impl Sizes {
         let ranks = ranks
             .filter(|touch| scop[touch.place.array].outlives_scop())
             .map(|touch| touch.place.subscripts.iter().filter(|s| s.varies()).count());
-        let usual = BY_RANK[ranks.max().unwrap_or(0).min(BY_RANK.len() - 1)];
+        let rank = ranks.max().unwrap_or(0);
+        let indexing = |statement: &Statement| {
+            (0..statement.depth()).filter(|depth| guess(scop, statement, *depth, 0.0) == 0.0).count()
+        };
+        let reuses_much = scop.statements.iter().any(|statement| indexing(statement) > rank);
+        let usual = BY_RANK[rank.min(BY_RANK.len() - 1)] * if reuses_much && rank < 3 { REUSED } else { 1.0 };
         let mut sizes = Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new() };
         for statement in &scop.statements {
             let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
@@ -132,12 +140,16 @@ fn guess(scop: &Scop, statement: &Statement, depth: usize, usual: f64) -> f64 {
         .iter()
         .filter(|other| other.shared_depth(statement) > depth)
         .flat_map(|other| other.body.touches());
+    let peers = peers.filter(|touch| scop[touch.place.array].outlives_scop());
     let uses: Vec<_> = peers
         .flat_map(|touch| touch.place.subscripts.iter().map(move |s| (s, touch.writes)))
         .filter(|(s, _)| s.contains(&var))
         .collect();
     let is_offset = |subscript: &Poly| (0..depth).any(|outer| subscript.contains(&Var::Iter(outer)));
-    let is_in_a_store = uses.iter().any(|(_, writes)| *writes);
+    let mut stores =
+        statement.body.touches().filter(|touch| touch.writes).flat_map(|touch| &touch.place.subscripts);
+    let is_in_a_store =
+        uses.iter().any(|(_, writes)| *writes) || stores.any(|subscript| subscript.contains(&var));
     let is_slanted = || {
         statement.domain.resize(depth + 1).to_cond().is_ok_and(|shape| {
             shape

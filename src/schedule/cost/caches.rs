@@ -47,7 +47,7 @@ pub fn levels(target: Target) -> [Level; LEVELS] {
     let table = |capacity, miss| Level { capacity, holds_pages: true, miss, restart: 0.0 };
     let private = target.private_cache_bytes() as f64;
     [
-        cache(32768.0, 1.2, 0.8),
+        cache(32768.0, 1.2, 1.5),
         cache(0.7 * private, 1.8, 4.0),
         cache(12e6, 3.5, 12.0),
         table(64.0, 1.5),

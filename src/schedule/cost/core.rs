@@ -68,7 +68,8 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
             && is_stored(stream.array)
     };
     for member in members.iter().filter(|member| member.iterator.is_none() && member.span.vector.is_some()) {
-        each.loads += FORWARDING
+        each.loads += 0.5
+            * FORWARDING
             * member.profile.streams.iter().filter(is_shifted).count() as f64
             * member.span.jam.map_or(1, |jam| jam.1) as f64;
     }

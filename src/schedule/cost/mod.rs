@@ -163,16 +163,16 @@ impl<'a> Model<'a> {
             .map(|(_, misses)| misses);
         let own = self.temporaries.iter().filter(|(_, users)| users.iter().all(|id| spans.contains_key(id)));
         let scratch: f64 = own.map(|(array, _)| estimate.footprints[array.0].bytes()).sum();
-        let faults = if self.may_allocate() {
-            (scratch - WARM_HEAP_BYTES).max(0.0) * PAGE_FAULT
-        } else if scratch > STACK_BYTES as f64 {
-            1e30
+        // Scratch may not outgrow the data, unless it fits in the cache anyway.
+        let room = if self.may_allocate() {
+            (all.bytes() - scratch).max(WARM_HEAP_BYTES)
         } else {
-            0.0
+            STACK_BYTES as f64
         };
+        let faults = if scratch <= room { (scratch - WARM_HEAP_BYTES).max(0.0) * PAGE_FAULT } else { 1e30 };
         // Prefetching hides most of the shorter of the two.
-        (estimate.compute / repeats).hypot(misses.sum::<f64>() * density * estimate.crowding)
-            + faults / repeats
+        let (busy, waiting) = (estimate.compute / repeats, misses.sum::<f64>() * density * estimate.crowding);
+        busy.max(waiting) + 0.35 * busy.min(waiting) + faults / repeats
     }
 
     /// The original, as LLVM would compile it.
