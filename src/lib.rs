@@ -17,4 +17,6 @@ pub mod plugin;
 pub mod scalars;
 pub mod schedule;
 pub mod target;
+#[cfg(test)]
+mod testing;
 pub mod verify;

@@ -5,6 +5,8 @@ mod bounds;
 mod cond;
 mod division;
 mod poly;
+#[cfg(test)]
+mod tests;
 
 pub use bounds::{eliminate, interval, Interval};
 pub use cond::Cond;

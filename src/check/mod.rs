@@ -7,6 +7,8 @@
 mod assumptions;
 mod overlap;
 mod ranges;
+#[cfg(test)]
+mod tests;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};

@@ -5,8 +5,8 @@ use super::*;
 use crate::algebra::{Cond, Poly};
 use crate::isl::{Context, Set};
 use crate::model::*;
+use crate::testing::check;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::collections::BTreeMap;
 
 const SIDE: i128 = 3;
@@ -61,17 +61,6 @@ fn exported() -> Document {
 
 fn for_one_size() -> Document {
     Document { context: format!("[n] -> {{ : n = {SIDE} }}"), ..exported() }
-}
-
-/// Always the same cases, so that a failure can be repeated.
-fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let case = |value| {
-        test(value);
-        Ok(())
-    };
-    runner.run(&strategy, case).unwrap();
 }
 
 type Instance = (i128, i128, usize);
