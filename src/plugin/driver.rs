@@ -233,16 +233,15 @@ impl Unit<'_> {
             self.optimized_versions(&options)
         })
     }
+}
 
-    /// Marks the loops of a function that is switched off, so that they stay so once it is inlined.
-    fn shield(&self) -> bool {
-        if !self.function.annotations().iter().any(|text| text == "polytile-off") {
-            return false;
-        }
-        let headers =
-            self.function.blocks().filter(|block| self.analyses.loop_header(*block) == Some(*block));
-        headers.map(|header| self.analyses.add_loop_option(header, DONE_MARK)).count() > 0
+/// Marks the loops of a function that is switched off, so that they stay so once it is inlined.
+pub fn shield(unit: &Unit) -> bool {
+    if !unit.function.annotations().iter().any(|text| text == "polytile-off") {
+        return false;
     }
+    let headers = unit.function.blocks().filter(|block| unit.analyses.loop_header(*block) == Some(*block));
+    headers.map(|header| unit.analyses.add_loop_option(header, DONE_MARK)).count() > 0
 }
 
 /// Whatever goes wrong, the function gets a body.
@@ -261,7 +260,7 @@ fn define(function: Function, definition: &Definition, clean_up: Option<Analyses
 }
 
 pub fn decide(unit: &Unit) -> bool {
-    let (is_shielded, calls) = (unit.shield(), unit.decide());
+    let (is_shielded, calls) = (shield(unit), unit.decide());
     let changed = is_shielded || !calls.is_empty();
     unit.session
         .pending

@@ -22,14 +22,17 @@ pub struct Pass {
     body: Body,
 }
 
+pub const SHIELD: Pass = optimization("polytile-shield", driver::shield);
+
 pub const DECIDE: Pass = optimization("polytile-decide", driver::decide);
 
 /// Required, because a call that [`DECIDE`] has inserted would not link without its function.
 pub const DEFINE: Pass =
     Pass { name: "polytile-define", required: true, body: Body::Module(driver::define_pending) };
 
-/// The two halves have names so that the output of `-print-pipeline-passes` can be run again.
-const TABLE: [Pass; 11] = [
+/// The first three have names so that the output of `-print-pipeline-passes` can be run again.
+const TABLE: [Pass; 12] = [
+    SHIELD,
     DECIDE,
     DEFINE,
     optimization("polytile", driver::optimize),
