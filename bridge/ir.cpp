@@ -34,13 +34,15 @@ Loop *loopOf(FunctionAnalysisManager &AM, BasicBlock *Block) {
 
 DebugLoc startOf(FunctionAnalysisManager &AM, BasicBlock *Block) {
   Loop *L = loopOf(AM, Block);
-  return L && L->getHeader() == Block ? L->getStartLoc()
-                                      : Block->getTerminator()->getDebugLoc();
+  DebugLoc Start = L && L->getHeader() == Block ? L->getStartLoc() : Block->getTerminator()->getDebugLoc();
+  // rustc gives a loop no position, and its first instruction is often from an inlined iterator.
+  while (Start && Start.getInlinedAt() && Start->getFilename().starts_with("/rustc/"))
+    Start = Start.getInlinedAt();
+  return Start;
 }
 
 template <class Remark>
-void emit(FunctionAnalysisManager &AM, BasicBlock *Block, const char *Name,
-          const char *Text) {
+void emit(FunctionAnalysisManager &AM, BasicBlock *Block, const char *Name, const char *Text) {
   OptimizationRemarkEmitter Emitter(Block->getParent(), nullptr);
   Remark R("polytile", Name, startOf(AM, Block), Block);
   R << Text;
@@ -60,8 +62,7 @@ bool hasMaskedAccess(TargetTransformInfo &TTI, Type *Element) {
 
 extern "C" {
 
-BasicBlock *polytile_loop_header(FunctionAnalysisManager *AM, BasicBlock *Block,
-                                 bool OfParent) {
+BasicBlock *polytile_loop_header(FunctionAnalysisManager *AM, BasicBlock *Block, bool OfParent) {
   Loop *L = loopOf(*AM, Block);
   if (L && OfParent)
     L = L->getParentLoop();
@@ -72,32 +73,22 @@ bool polytile_has_loops(FunctionAnalysisManager *AM, Function *F) {
   return !AM->getResult<LoopAnalysis>(*F).empty();
 }
 
-bool polytile_dominates(FunctionAnalysisManager *AM, BasicBlock *A,
-                        BasicBlock *B) {
+bool polytile_dominates(FunctionAnalysisManager *AM, BasicBlock *A, BasicBlock *B) {
   return AM->getResult<DominatorTreeAnalysis>(*A->getParent()).dominates(A, B);
 }
 
-bool polytile_may_modify(FunctionAnalysisManager *AM, Instruction *Writer,
-                         LoadInst *Load) {
+bool polytile_may_modify(FunctionAnalysisManager *AM, Instruction *Writer, LoadInst *Load) {
   auto &AA = AM->getResult<AAManager>(*Load->getFunction());
   return isModSet(AA.getModRefInfo(Writer, MemoryLocation::get(Load)));
 }
 
-const Value *polytile_underlying_object(Value *Pointer) {
-  return getUnderlyingObject(Pointer, 32);
-}
+const Value *polytile_underlying_object(Value *Pointer) { return getUnderlyingObject(Pointer, 32); }
 
-bool polytile_is_identified_object(Value *Pointer) {
-  return isIdentifiedObject(Pointer);
-}
+bool polytile_is_identified_object(Value *Pointer) { return isIdentifiedObject(Pointer); }
 
-bool polytile_can_speculate(Instruction *I) {
-  return isSafeToSpeculativelyExecute(I);
-}
+bool polytile_can_speculate(Instruction *I) { return isSafeToSpeculativelyExecute(I); }
 
-bool polytile_has_side_effects(Instruction *I) {
-  return I->mayHaveSideEffects();
-}
+bool polytile_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
 
 bool polytile_writes_memory(Instruction *I) { return I->mayWriteToMemory(); }
 
@@ -120,8 +111,7 @@ void polytile_operand_name(Value *V, TextSink Sink, void *User) {
   Sink(User, Text.data(), Text.size());
 }
 
-void polytile_loop_options(FunctionAnalysisManager *AM, BasicBlock *Header,
-                           TextSink Sink, void *User) {
+void polytile_loop_options(FunctionAnalysisManager *AM, BasicBlock *Header, TextSink Sink, void *User) {
   MDNode *Id = loopOf(*AM, Header)->getLoopID();
   for (unsigned N = 1; Id && N < Id->getNumOperands(); ++N) {
     auto *Option = dyn_cast_or_null<MDNode>(Id->getOperand(N).get());
@@ -132,17 +122,14 @@ void polytile_loop_options(FunctionAnalysisManager *AM, BasicBlock *Header,
   }
 }
 
-void polytile_add_loop_option(FunctionAnalysisManager *AM, BasicBlock *Header,
-                              const char *Name) {
+void polytile_add_loop_option(FunctionAnalysisManager *AM, BasicBlock *Header, const char *Name) {
   addStringMetadataToLoop(loopOf(*AM, Header), Name, 1);
 }
 
-void polytile_block_position(FunctionAnalysisManager *AM, BasicBlock *Block,
-                             TextSink Sink, void *User) {
+void polytile_block_position(FunctionAnalysisManager *AM, BasicBlock *Block, TextSink Sink, void *User) {
   if (DebugLoc Start = startOf(*AM, Block)) {
-    std::string Text = (Start->getFilename() + ":" + Twine(Start.getLine()) +
-                        ":" + Twine(Start.getCol()))
-                           .str();
+    std::string Text =
+        (Start->getFilename() + ":" + Twine(Start.getLine()) + ":" + Twine(Start.getCol())).str();
     Sink(User, Text.data(), Text.size());
   }
 }
@@ -159,8 +146,7 @@ bool polytile_wants_remarks(Function *F) {
   return OptimizationRemarkEmitter::allowExtraAnalysis(*F, "polytile");
 }
 
-void polytile_remark(FunctionAnalysisManager *AM, BasicBlock *Block, int Kind,
-                     const char *Text) {
+void polytile_remark(FunctionAnalysisManager *AM, BasicBlock *Block, int Kind, const char *Text) {
   if (Kind == 0)
     emit<OptimizationRemark>(*AM, Block, "Optimized", Text);
   else if (Kind == 1)
@@ -170,27 +156,22 @@ void polytile_remark(FunctionAnalysisManager *AM, BasicBlock *Block, int Kind,
 }
 
 // Vector bits, vector registers, and masked access to 32-bit and 8-bit lanes.
-void polytile_target(FunctionAnalysisManager *AM, Function *F,
-                     unsigned Facts[4]) {
+void polytile_target(FunctionAnalysisManager *AM, Function *F, unsigned Facts[4]) {
   auto &TTI = AM->getResult<TargetIRAnalysis>(*F);
-  Facts[0] = TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)
-                 .getFixedValue();
+  Facts[0] = TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
   Facts[1] = TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true));
   Facts[2] = hasMaskedAccess(TTI, Type::getInt32Ty(F->getContext()));
   Facts[3] = hasMaskedAccess(TTI, Type::getInt8Ty(F->getContext()));
 }
 
-BasicBlock *polytile_split_predecessors(BasicBlock *Block, BasicBlock **Edges,
-                                        size_t Count) {
+BasicBlock *polytile_split_predecessors(BasicBlock *Block, BasicBlock **Edges, size_t Count) {
   return SplitBlockPredecessors(Block, ArrayRef(Edges, Count), ".split");
 }
 
 // Makes `Uses` see `Replacement` on the paths that come through its block.
-void polytile_merge_definitions(Instruction *Original, Instruction *Replacement,
-                                Use **Uses, size_t Count) {
+void polytile_merge_definitions(Instruction *Original, Instruction *Replacement, Use **Uses, size_t Count) {
   SSAUpdater Updater;
-  Updater.Initialize(Original->getType(),
-                     (Original->getName() + ".merge").str());
+  Updater.Initialize(Original->getType(), (Original->getName() + ".merge").str());
   Updater.AddAvailableValue(Original->getParent(), Original);
   Updater.AddAvailableValue(Replacement->getParent(), Replacement);
   for (Use *U : ArrayRef(Uses, Count))
@@ -206,8 +187,7 @@ BasicBlock *polytile_block_of_use(Use *U) {
 void polytile_copy_code_attributes(Function *From, Function *To) {
   for (Attribute A : From->getAttributes().getFnAttrs())
     if (A.isStringAttribute() || A.hasAttribute(Attribute::UWTable) ||
-        A.hasAttribute(Attribute::VScaleRange) ||
-        A.hasAttribute(Attribute::NoRedZone) ||
+        A.hasAttribute(Attribute::VScaleRange) || A.hasAttribute(Attribute::NoRedZone) ||
         A.hasAttribute(Attribute::NullPointerIsValid))
       To->addFnAttr(A);
 }
@@ -223,10 +203,9 @@ void polytile_inherit_subprogram(Function *F, Instruction *Call) {
   auto *Type = Builder.createSubroutineType(Builder.getOrCreateTypeArray({}));
   unsigned Line = Call->getDebugLoc().getLine();
   DISubprogram *Own = Builder.createFunction(
-      Host->getFile(), Host->getName(), F->getName(), Host->getFile(), Line,
-      Type, Line, DINode::FlagArtificial,
-      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit |
-          DISubprogram::SPFlagOptimized);
+      Host->getFile(), Host->getName(), F->getName(), Host->getFile(), Line, Type, Line,
+      DINode::FlagArtificial,
+      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit | DISubprogram::SPFlagOptimized);
   F->setSubprogram(Own);
   Builder.finalizeSubprogram(Own);
 }
