@@ -1,7 +1,8 @@
 """Configures lit for the tests that drive real compilers.
 
 POLYTILE_PLUGIN names the plugin and POLYTILE_CLANG the clang it was built for; scripts/test sets
-both. The other tools are taken from beside that clang. docs/building.md lists what tests can use.
+both, and POLYTILE_FUZZ for a fuzzer that is not beside the plugin.
+The other tools are taken from beside that clang. docs/building.md lists what tests can use.
 """
 
 import os
@@ -67,8 +68,12 @@ config.environment["PATH"] = os.pathsep.join(
 
 # Clang 18 and 19 accept a plugin's options only if -fplugin has loaded it first.
 clang_flags = [f"-fplugin={plugin}", f"-fpass-plugin={plugin}"]
+# Tests that name transformations need the same decisions on every machine.
+target = "-march=x86-64-v3" if platform.machine() == "x86_64" else "-march=armv8-a"
 # A name comes before any that is a prefix of it.
 config.substitutions += [
+    ("%compare", command(tests / "Inputs/compare", plugin) + " %t.exe"),
+    ("%flags", command("-O3", target, f"-I{tests / 'Inputs'}")),
     ("%plain_clangxx", command(tools / "clang++")),
     ("%plain_clang", command(tools / "clang")),
     ("%plain_flang", command(tools / "flang")),
@@ -78,6 +83,8 @@ config.substitutions += [
     ("%flang", command(tools / "flang", f"-fpass-plugin={plugin}")),
     ("%rustc", command("env", "RUSTC_BOOTSTRAP=1", "rustc", f"-Zllvm-plugins={plugin}")),
     ("%opt", command(tools / "opt", f"-load-pass-plugin={plugin}")),
+    ("%fuzz", command(os.environ.get("POLYTILE_FUZZ") or plugin.parent / "polytile-fuzz")),
+    ("%target", target),
     ("%plugin", command(plugin)),
     ("%root", command(tests.parent)),
     ("%llvm_major", major),

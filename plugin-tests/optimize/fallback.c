@@ -1,0 +1,25 @@
+// Each way for the run-time check to fail leaves the work to the original, and is counted.
+
+#include "harness.h"
+
+// DEFAULT: polytile: product: optimized 2, too small 1, overlap 1, assumption 1, no memory 0
+// FORCED: polytile: product: optimized 3, too small 0, overlap 1, assumption 1, no memory 0
+KERNEL product(int n, int stride, const double *a, const double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++)
+        c[i * stride + j] += 0.01 * a[i * stride + k] * b[k * stride + j];
+}
+
+int main(void) {
+  int n = 150;
+  TRY(product(n, n, doubles(n * n), doubles(n * n), doubles(n * n)));
+  TRY(product(2, n, doubles(n * n), doubles(n * n), doubles(n * n)));
+  double *shared = doubles(n * n + 1);
+  TRY(product(n, n, doubles(n * n), shared, shared + 1));
+  // The rows of the result run into each other.
+  TRY(product(n, n - 1, doubles(n * n), doubles(n * n), doubles(n * n)));
+  // Blocks of one matrix interleave without sharing an element.
+  double *blocks = doubles(3 * n * n);
+  TRY(product(n, 3 * n, blocks, blocks + n, blocks + 2 * n));
+}
