@@ -111,6 +111,13 @@ fn offer_kernels(contest: &mut Contest, main: StmtId, found: &[(usize, bool, Row
             else {
                 continue;
             };
+            // A tile holds sums in registers; its rows are not the steps of those sums.
+            if vector.is_some()
+                && body.loops().count() > 0
+                && jam.is_some_and(|jam| !profile.is_in_a_store(jam.iterator))
+            {
+                continue;
+            }
             let carried =
                 if let Node::Loop(own) = &body { axes().find(|axis| *axis.rows == own.rows) } else { None };
             let kernel = Kernel { search, group, main, vector, jam, outer, carried, body };

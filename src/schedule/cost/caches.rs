@@ -49,7 +49,7 @@ pub fn levels(target: Target) -> [Level; LEVELS] {
     [
         cache(32768.0, 1.2, 1.5),
         cache(0.7 * private, 1.8, 4.0),
-        cache(12e6, 3.5, 12.0),
+        cache(12e6, 3.5, 28.0),
         table(64.0, 1.5),
         table(3000.0, 15.0),
     ]

@@ -16,6 +16,8 @@ const ENTRY_WITH_LANES: f64 = 35.0;
 /// For one row of one vector in an iteration that cannot be unrolled.
 const RAGGED: f64 = 4.0;
 
+/// What each spilled vector adds to a loop, as a share: LLVM spills far more than it must.
+const SPILL: f64 = 0.06;
 /// The general registers that are left for the rows that a loop walks along.
 const POINTER_REGISTERS: f64 = 11.0;
 
@@ -85,7 +87,7 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
     let has_lanes = members.iter().any(|member| member.span.jam.is_some() || member.span.vector.is_some());
     let entry = if has_lanes { ENTRY_WITH_LANES } else { ENTRY };
     // A loop seldom runs at its limit when it is near two of them at once.
-    let (busy, waiting) = (each.cycles().max(0.8), each.latency * overlap);
+    let (busy, waiting) = (each.cycles().max(0.8) * (1.0 + SPILL * spills.min(8.0)), each.latency * overlap);
     iterations * (busy.max(waiting) + 0.15 * busy.min(waiting))
         + fills * (once.cycles() + entry)
         + (entries - fills) * ENTRY
@@ -187,7 +189,33 @@ impl Member<'_> {
                 }
             }
         }
-        each.registers += if span.jam.is_some() { along_vector.min(along_jam.max(4.0)) + 1.0 } else { 1.0 };
+        each.registers += match span.jam {
+            // One row's scalars are live with all the vectors, and so are the partial results of one sum.
+            Some((_, rows)) => {
+                let steps = self
+                    .profile
+                    .ops
+                    .iter()
+                    .filter(|op| op.uses == u32::MAX && op.timing.scalar > 0.0)
+                    .count();
+                let products = self
+                    .profile
+                    .ops
+                    .iter()
+                    .zip(&live)
+                    .filter(|(op, live)| {
+                        **live
+                            && op.timing.scalar > 0.0
+                            && Self::count(span.jam, op.uses) > 1.0
+                            && self.is_vector(op.uses)
+                    })
+                    .count();
+                along_vector.min(along_jam.max(4.0))
+                    + (along_jam / rows as f64).max(1.0)
+                    + (products - steps.min(products)).min(3) as f64
+            }
+            None => 1.0,
+        };
         each.latency = each.latency.max(self.recurrence(unroll));
     }
 
