@@ -166,6 +166,11 @@ impl Poly {
         self.0.keys().flatten().any(Var::varies)
     }
 
+    /// Whether every variable has a positive coefficient, as in a size.
+    pub fn grows_with_its_variables(&self) -> bool {
+        self.terms().all(|(vars, coefficient)| vars.is_empty() || coefficient > 0)
+    }
+
     pub fn has_terms(&self) -> bool {
         self.0.keys().flatten().any(|var| matches!(var, Var::Term(_)))
     }

@@ -102,7 +102,9 @@ impl Evaluator<'_> {
                 self.division(a.exactly_signed(width), b.exactly_signed(width), false, is_fixed)
             }
             // Fortran clamps every extent like this. Looking through keeps equal extents equal.
-            Operation::Intrinsic("smax") if is_fixed && constant == Some(0) && is_size(&a.poly) => {
+            Operation::Intrinsic("smax")
+                if is_fixed && constant == Some(0) && a.poly.grows_with_its_variables() =>
+            {
                 let mut size = a.exactly_signed(width);
                 size.require(size.poly.clone(), 0, i64::MAX);
                 Ok(non_negative(size))
@@ -182,11 +184,6 @@ impl Evaluator<'_> {
             false => Err(self.unit_stride_wish(&Cond::AtLeastZero(poly))),
         }
     }
-}
-
-/// Whether it grows with each of its parameters, so that it is unlikely to be negative.
-fn is_size(poly: &Poly) -> bool {
-    poly.terms().all(|(vars, coefficient)| vars.is_empty() || coefficient > 0)
 }
 
 /// Whether `rest` is a length that loses `chunk` in each iteration. All chunks are then assumed

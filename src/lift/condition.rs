@@ -206,6 +206,11 @@ impl Evaluator<'_> {
             )?;
             (a, b) = (Linear { signed: false, ..self.difference(a, b, test)? }, Linear::constant(0));
             unsigned = false;
+            if matches!(predicate, Predicate::EQ | Predicate::NE)
+                && (-a.poly.clone()).grows_with_its_variables()
+            {
+                a = Linear { signed: false, unsigned: false, ..a.scaled(-1)? };
+            }
         }
         let mut in_range = Cond::TRUE;
         let is_equality = matches!(predicate, Predicate::EQ | Predicate::NE);
@@ -214,7 +219,8 @@ impl Evaluator<'_> {
             std::mem::swap(&mut a, &mut b);
         }
         // A count that is compared with zero is not negative, which keeps the other case convex.
-        let is_count = a.unsigned || expect_no_wrap && width == 64 && !a.poly.varies();
+        let is_count = a.unsigned
+            || expect_no_wrap && width == 64 && !a.poly.varies() && a.poly.grows_with_its_variables();
         if is_equality && b.poly.is_zero() && is_count && a.base.is_none() {
             let a = a.exactly_unsigned(width).and_needs(&b.needs);
             let is_zero = Cond::le(a.poly, 0);

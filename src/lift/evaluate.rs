@@ -39,6 +39,8 @@ pub struct Evaluator<'a> {
     pub carried: Vec<Value>,
     /// The parameters that say how often or in what steps a loop runs.
     pub extents: BTreeSet<InvariantId>,
+    /// For each pair of pointers that have been subtracted, the one taken for the end.
+    pub ends: HashMap<(InvariantId, InvariantId), InvariantId>,
     pub phase: Phase,
     /// The PHIs that swap their values, each with its value in every phase.
     pub rotations: Vec<(Value, Vec<InvariantId>)>,
@@ -74,6 +76,7 @@ impl<'a> Evaluator<'a> {
             open_flags: Vec::new(),
             carried: Vec::new(),
             extents: BTreeSet::new(),
+            ends: HashMap::new(),
             phase: Phase::ONLY,
             rotations: Vec::new(),
             sees_parity: false,
@@ -286,7 +289,10 @@ impl<'a> Evaluator<'a> {
     pub fn difference(&mut self, a: Linear, b: Linear, site: Value) -> Evaluated<Linear> {
         let between_bases = match (&a.base, &b.base) {
             _ if a.base == b.base => Linear::constant(0),
-            (Some(Base::Pointer(to)), Some(Base::Pointer(from))) => self.distance(*from, *to),
+            (Some(Base::Pointer(to)), Some(Base::Pointer(from))) => {
+                // A pointer that moves is on its way to the end.
+                self.distance(*from, *to, !a.poly.varies())
+            }
             (Some(Base::Row(end, row)), Some(Base::Row(start, same_row)))
                 if row == same_row && (TableField { offset: end.offset, ..*start }) == *end =>
             {

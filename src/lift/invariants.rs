@@ -128,13 +128,18 @@ impl Evaluator<'_> {
         value
     }
 
-    /// The distance in bytes between two pointers that are not known to be related.
-    pub fn distance(&mut self, from: InvariantId, to: InvariantId) -> Linear {
-        let addresses = [to.max(from), to.min(from)]
-            .map(|id| self.apply(Operation::Cast(Cast::PtrToInt), vec![id], Ty::INDEX));
+    /// The distance in bytes between two pointers that are not known to be related. Its parameter is
+    /// made to count from the start of a range to its end, as far as that can be told.
+    pub fn distance(&mut self, from: InvariantId, to: InvariantId, seems_forward: bool) -> Linear {
+        let fields = self.field_offset(from).zip(self.field_offset(to)).filter(|(a, b)| a != b);
+        let is_forward = fields.map_or(seems_forward, |(from, to)| from < to);
+        let guess = if is_forward { to } else { from };
+        let end = *self.ends.entry((from.min(to), from.max(to))).or_insert(guess);
+        let addresses = if end == to { [to, from] } else { [from, to] };
+        let addresses = addresses.map(|id| self.apply(Operation::Cast(Cast::PtrToInt), vec![id], Ty::INDEX));
         let difference = self.apply(Operation::Binary(Binary::Sub), addresses.into(), Ty::INDEX);
         let distance = self.parameter(difference);
-        Linear { poly: &distance.poly * if to > from { 1 } else { -1 }, ..distance }
+        Linear { poly: &distance.poly * if end == to { 1 } else { -1 }, ..distance }
     }
 
     /// Whether the parameter counts the bytes between two pointers.
