@@ -7,6 +7,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
@@ -111,6 +112,11 @@ void polytile_float_bits(ConstantFP *Constant, uint64_t Words[2]) {
   APInt Bits = Constant->getValueAPF().bitcastToAPInt().zext(128);
   Words[0] = Bits.extractBitsAsZExtValue(64, 0);
   Words[1] = Bits.extractBitsAsZExtValue(64, 64);
+}
+
+void polytile_demangle(const char *Symbol, TextSink Sink, void *User) {
+  std::string Text = demangle(Symbol);
+  Sink(User, Text.data(), Text.size());
 }
 
 void polytile_operand_name(Value *V, TextSink Sink, void *User) {

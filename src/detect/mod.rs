@@ -81,7 +81,15 @@ impl Region {
         for header in self.headers(graph) {
             graph.order(Some(header)).ok_or(Obstacle::Irreducible)?;
         }
-        self.instructions(graph).try_for_each(|instruction| effect_of(instruction).map(drop))?;
+        for instruction in self.instructions(graph) {
+            // A container that grows frees what it held before.
+            let is_older = |pointer: Value| {
+                matches!(pointer.underlying_object().opcode(), None | Some(Opcode::LLVMLoad))
+            };
+            if effect_of(instruction)? == Effect::Release && is_older(instruction.operand(0)) {
+                return Err(Obstacle::Allocation.at(instruction));
+            }
+        }
         let rejoins = |block: &Block| {
             graph.id(*block).is_some_and(|id| graph.dominates(self.entry(), id) && !self.blocks.contains(&id))
         };
@@ -151,8 +159,7 @@ impl<T> Search<'_, T> {
                     self.findings.push(finding);
                 }
                 (Some(finding), Node::Loop(header)) => {
-                    self.findings.push(finding);
-                    self.level(Some(header));
+                    self.descend(finding, header);
                 }
                 (None, Node::Loop(header)) => self.nest_without_region(level, header, Obstacle::SeveralExits),
                 (_, Node::Block(_)) => {}
@@ -167,8 +174,19 @@ impl<T> Search<'_, T> {
             Segment { nodes: vec![Node::Loop(header)], exit: header },
             self.extent,
         );
-        self.findings.push(Finding { region, outcome: Err(obstacle.into()) });
+        self.descend(Finding { region, outcome: Err(obstacle.into()) }, header);
+    }
+
+    /// Searches a rejected loop. An obstacle is reported once, for the outermost nest that it stops.
+    fn descend(&mut self, rejected: Finding<T>, header: BlockId) {
+        let (start, reason) = (self.findings.len(), rejected.outcome.as_ref().err().cloned());
         self.level(Some(header));
+        let mut inner = self.findings.split_off(start);
+        inner.retain(|finding| {
+            self.extent == Extent::Maximal || finding.outcome.as_ref().err() != reason.as_ref()
+        });
+        self.findings.push(rejected);
+        self.findings.extend(inner);
     }
 
     fn try_segment(&mut self, level: Level, segment: Segment) -> Finding<T> {

@@ -1,18 +1,17 @@
 //! Why a nest was declined, in the user's terms.
 
 use crate::isl;
-use crate::llvm::Value;
+use crate::llvm::{demangle, Value};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Obstacle {
-    #[error("it calls {}, which was not inlined; make the callee inlinable or move the call out of the nest",
-        if .0.is_empty() { "a function pointer or assembly code".into() } else { format!("'{}'", .0) })]
+    #[error("{}", explain_call(.0))]
     Call(String),
     #[error("it has a volatile or atomic access")]
     Volatile,
     #[error("it has {0}")]
     Instruction(&'static str),
-    #[error("it computes with vectors or aggregates")]
+    #[error("it computes with vector types or whole structures; use plain scalars")]
     Type,
     #[error("a jump enters one of its loops from the side")]
     Irreducible,
@@ -24,15 +23,19 @@ pub enum Obstacle {
     Exit,
     #[error("a check that may panic, throw or abort depends on data; test before the nest instead")]
     Check,
-    #[error("a subscript depends on data or is not linear in the counters")]
+    #[error("a subscript is not linear in the counters; give each dimension a loop of its own")]
     Subscript,
-    #[error("one array is indexed with strides that fit no common shape")]
+    #[error(
+        "a subscript or pointer is read from memory that varies inside it; gather the data before the nest"
+    )]
+    Indirect,
+    #[error("one array is indexed with strides that fit no common shape; index it the same way throughout")]
     Shape,
     #[error("a size or pointer is loaded only under a data-dependent condition; copy it to a local before the nest")]
     GuardedLoad,
-    #[error("a local variable lives partly inside and partly outside it")]
+    #[error("the address of a variable that is declared inside it is kept or passed on; declare it before the nest")]
     Lifetime,
-    #[error("it allocates or frees memory that outlives an iteration; reserve the space before the nest and assign by index")]
+    #[error("it allocates or frees memory that outlives an iteration; size containers before the nest and assign by index")]
     Allocation,
     #[error("it has more than {1} {0}, the limit")]
     Limit(&'static str, usize),
@@ -47,7 +50,33 @@ pub enum Obstacle {
     Done,
 }
 
-#[derive(Clone, Debug)]
+fn explain_call(callee: &str) -> String {
+    let name = readable_name(callee);
+    let grows =
+        ["realloc", "_M_default_append", "grow_one", "reserve"].iter().any(|part| name.contains(part));
+    match name.as_str() {
+        "" => "it calls through a function pointer, or has assembly code; call a function that can be inlined".into(),
+        _ if grows => Obstacle::Allocation.to_string(),
+        "_FortranAAssign" => "it assigns a whole array through the run-time library; write the copy as loops".into(),
+        _ if name.starts_with("_FortranAio") => "it does input or output; move that out of the nest".into(),
+        _ => format!("it calls '{name}', which was not inlined; make the callee inlinable or move the call out of the nest"),
+    }
+}
+
+/// The demangled name, without template arguments and parameters.
+fn readable_name(symbol: &str) -> String {
+    let (full, mut depth) = (demangle(symbol), 0);
+    let full = full.strip_prefix('<').unwrap_or(&full).replace("(anonymous namespace)::", "");
+    let is_outside = |character: &char| {
+        depth += i32::from(*character == '<');
+        let is_kept = depth == 0 && *character != '>';
+        depth -= i32::from(*character == '>' && depth > 0);
+        is_kept
+    };
+    full.chars().filter(is_outside).take_while(|character| *character != '(').collect()
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rejection {
     pub obstacle: Obstacle,
     /// Zero if unknown.

@@ -2,7 +2,7 @@
 //! from one statement to another.
 
 use super::linear::{Base, Linear};
-use super::memory::{new_array, FlatArray};
+use super::memory::{new_array, why_no_address, FlatArray};
 use super::statements::{unsupported, Lifter};
 use super::uses::Source;
 use crate::algebra::Poly;
@@ -245,8 +245,9 @@ impl Lifter<'_, '_> {
         Ok(self.apply(at, Operation::Offset, Ty::Pointer, vec![base, offset]))
     }
 
-    pub fn address(&self, at: Cursor, pointer: Value) -> Lifted<&Linear> {
-        self.memory.addresses.get(&(at.cause, pointer)).ok_or(Obstacle::Subscript.at(at.cause))
+    pub fn address(&mut self, at: Cursor, pointer: Value) -> Lifted<&Linear> {
+        let known = self.memory.addresses.get(&(at.cause, pointer));
+        known.ok_or_else(|| why_no_address(self.evaluator, pointer).at(at.cause))
     }
 
     pub fn access_memory(

@@ -64,7 +64,12 @@ impl Memory {
                         Err(Opaque { wish: None }) if instruction.opcode() == Some(Opcode::LLVMLoad) => {
                             memory.follow(evaluator, instruction).map_err(failure)?
                         }
-                        Err(opaque) => return Err(failure(opaque)),
+                        Err(opaque) => {
+                            return Err(Failure::new(
+                                opaque,
+                                why_no_address(evaluator, pointer).at(instruction),
+                            ))
+                        }
                     }
                 }
             }
@@ -145,6 +150,21 @@ impl Memory {
     pub fn element(&self, base: &Base) -> Option<Ty> {
         self.elements.iter().find(|(other, _)| same_array(other, base)).map(|(_, ty)| *ty)
     }
+}
+
+/// Tells an index that is loaded from one that is computed in a way that the model cannot hold.
+pub fn why_no_address(evaluator: &mut Evaluator, pointer: Value) -> Obstacle {
+    let (mut pending, mut seen) = (vec![pointer], HashSet::new());
+    while let Some(value) = pending.pop() {
+        if evaluator.is_from_outside(value) || !seen.insert(value) || evaluator.own_value(value).is_ok() {
+            continue;
+        }
+        if value.opcode() == Some(Opcode::LLVMLoad) {
+            return Obstacle::Indirect;
+        }
+        pending.extend(value.operands());
+    }
+    Obstacle::Subscript
 }
 
 fn address(

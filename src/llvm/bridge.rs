@@ -23,6 +23,7 @@ extern "C" {
     pub fn polytile_is_no_builtin(call: Value) -> bool;
     pub fn polytile_case_value(switch: Value, successor: u32) -> Value;
     pub fn polytile_float_bits(constant: Value, words: *mut [u64; 2]);
+    pub fn polytile_demangle(symbol: *const c_char, sink: TextSink, user: *mut c_void);
     pub fn polytile_operand_name(value: Value, sink: TextSink, user: *mut c_void);
     pub fn polytile_loop_options(manager: Manager, header: Block, sink: TextSink, user: *mut c_void);
     pub fn polytile_add_loop_option(manager: Manager, header: Block, name: *const c_char);
