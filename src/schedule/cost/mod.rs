@@ -163,16 +163,16 @@ impl<'a> Model<'a> {
             .map(|(_, misses)| misses);
         let own = self.temporaries.iter().filter(|(_, users)| users.iter().all(|id| spans.contains_key(id)));
         let scratch: f64 = own.map(|(array, _)| estimate.footprints[array.0].bytes()).sum();
-        let faults = if self.may_allocate() {
-            (scratch - WARM_HEAP_BYTES).max(0.0) * PAGE_FAULT
-        } else if scratch > STACK_BYTES as f64 {
-            1e30
+        // Scratch may not outgrow the data, unless it fits in the cache anyway.
+        let room = if self.may_allocate() {
+            (all.bytes() - scratch).max(WARM_HEAP_BYTES)
         } else {
-            0.0
+            STACK_BYTES as f64
         };
+        let faults = if scratch <= room { (scratch - WARM_HEAP_BYTES).max(0.0) * PAGE_FAULT } else { 1e30 };
         // Prefetching hides most of the shorter of the two.
-        (estimate.compute / repeats).hypot(misses.sum::<f64>() * density * estimate.crowding)
-            + faults / repeats
+        let (busy, waiting) = (estimate.compute / repeats, misses.sum::<f64>() * density * estimate.crowding);
+        busy.max(waiting) + 0.35 * busy.min(waiting) + faults / repeats
     }
 
     /// The original, as LLVM would compile it.
@@ -284,7 +284,7 @@ impl<'a> Model<'a> {
                 let (profile, span, footprints) =
                     (self.profile(*id), spans[id].clone(), self.footprints(spans));
                 let compute = match span.is_pinned {
-                    true => core::ragged(profile, &span, 0.0),
+                    true => core::ragged(profile, &span),
                     false => core::cycles(
                         &[Member { profile, span, iterator: None, moving: u32::MAX }],
                         1,
@@ -436,19 +436,11 @@ impl<'a> Model<'a> {
             |(id, span): &(&StmtId, &Span)| span.iterator_in(&own.rows[*id]).is_some() && !span.is_pinned;
         let mut members: Vec<_> =
             spans.iter().filter(is_steady).filter_map(|each| member(each, own.kind)).collect();
-        let copies = members
+        let interruptions: f64 = spans
             .iter()
-            .map(|m| m.span.jam.map_or(1, |jam| jam.1) * m.span.vector.map_or(1, |vector| vector.1))
-            .max()
-            .unwrap_or(0);
-        let interruptions = spans.iter().filter(|each| !is_steady(each)).map(|(id, span)| {
-            core::ragged(
-                self.profile(*id),
-                span,
-                if span.iterator_in(&own.rows[id]).is_some() { 0.0 } else { copies as f64 },
-            )
-        });
-        let interruptions: f64 = interruptions.sum();
+            .filter(|each| !is_steady(each))
+            .map(|(id, span)| core::ragged(self.profile(*id), span))
+            .sum();
         let entries = spans.iter().filter(is_steady).map(|(_, span)| span.runs).fold(0.0, f64::max);
         if members.is_empty() {
             return interruptions;
