@@ -134,6 +134,11 @@ impl Evaluator<'_> {
             Operation::Binary(URem) => {
                 self.remainder(a.exactly_unsigned(width), b.exactly_unsigned(width), true)
             }
+            Operation::Intrinsic("usub.sat")
+                if constant == Some(1) && self.is_settled_as_not_zero(operands[0]) =>
+            {
+                Ok(Linear { signed: false, ..a.plus(&b.scaled(-1)?)? })
+            }
             Operation::Intrinsic("abs") => {
                 let a = a.exactly_signed(width);
                 let poly = a.poly.clone().greatest(-a.poly.clone());

@@ -171,11 +171,7 @@ impl Lifter<'_, '_> {
         }
         let typed = if effect == Effect::Store { instruction.operand(0) } else { instruction };
         let Some((ty, count)) = typed.lanes() else { return Ok(()) };
-        let pointee = self
-            .memory
-            .choices
-            .get(&instruction)
-            .map(|ty| Lane { pointee: Some(*ty), ..Lane::new(instruction, 0) });
+        let pointee = self.memory.choices.get(&instruction).into_iter().flatten().copied();
         for lane in (0..count).map(|index| Lane::new(instruction, index)).chain(pointee) {
             if self.needed.contains(&lane) && !self.drafts[at.statement.0].values.contains_key(&lane) {
                 let op = self.translate(at, lane, lane.pointee.unwrap_or(ty))?;
@@ -192,8 +188,8 @@ impl Lifter<'_, '_> {
                 let value = self.lane(at, lane.of(instruction.operand(0)))?;
                 self.access_memory(at, instruction.operand(1), offset, ty, Some(value))?
             }
-            Some(Opcode::LLVMLoad) if self.memory.followed.contains(&instruction) => {
-                self.lane(at, Lane { pointee: Some(ty), ..Lane::new(instruction.operand(0), 0) })?
+            Some(Opcode::LLVMLoad) if self.memory.followed.contains_key(&instruction) => {
+                self.lane(at, self.memory.followed[&instruction])?
             }
             Some(Opcode::LLVMSelect) if lane.pointee.is_some() => self.select_pointee(at, lane, ty)?,
             Some(Opcode::LLVMLoad) => self.access_memory(at, instruction.operand(0), offset, ty, None)?,

@@ -2,7 +2,7 @@
 
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Opaque};
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{divide, Cond, Poly, Var};
 use crate::detect::{BlockId, Node};
 use crate::llvm::{Opcode, Value};
 use crate::model::InvariantId;
@@ -48,6 +48,13 @@ impl Evaluator<'_> {
         });
         let (then, otherwise) = (then.only_where(&cond), otherwise.only_where(&!cond.clone()));
         let both = Linear { poly: Poly::default(), ..then.clone().plus(&otherwise)? };
+        // `n == 1 ? 4 : 4*n` is no choice at all.
+        for (special, general) in [(cond.clone(), &otherwise), (!cond.clone(), &then)] {
+            if zero_of(&special).is_some_and(|zero| divide(&(&then.poly - &otherwise.poly), zero).1.is_zero())
+            {
+                return Ok(Linear { poly: general.poly.clone(), ..both });
+            }
+        }
         let whole = Poly::select(cond.clone(), then.poly.clone(), otherwise.poly.clone());
         let failure = match self.term(Linear { poly: whole, ..both.clone() }) {
             Ok(affine) => return Ok(affine),
@@ -163,11 +170,16 @@ impl Evaluator<'_> {
     }
 }
 
+/// What is zero, if the condition is an equality.
+fn zero_of(cond: &Cond) -> Option<&Poly> {
+    match cond.conjuncts() {
+        [Cond::AtLeastZero(a), Cond::AtLeastZero(b)] if (a + b).is_zero() => Some(a),
+        _ => None,
+    }
+}
+
 /// The likely value of a test for a sentinel, such as the length -1 for "all that is left".
 fn expected(cond: &Cond) -> Option<bool> {
-    let is_sentinel = |cond: &Cond| match cond.inequalities().collect::<Vec<_>>()[..] {
-        [a, b] => (a + b).is_zero() && a.constant_part() != 0,
-        _ => false,
-    };
+    let is_sentinel = |cond: &Cond| zero_of(cond).is_some_and(|zero| zero.constant_part() != 0);
     (is_sentinel(cond) || is_sentinel(&!cond.clone())).then(|| !is_sentinel(cond))
 }

@@ -190,7 +190,9 @@ impl<'a> Evaluator<'a> {
     pub fn of_invariant(&mut self, id: InvariantId) -> Linear {
         match (self.invariants.ty(id), self.invariants.node(id)) {
             (Ty::Pointer, _) => Linear::pointer(Base::Pointer(id)),
-            (_, Invariant::Constant(0)) => Linear::constant(0),
+            (Ty::Int(bits @ ..=64), Invariant::Constant(value)) => {
+                Linear::constant((*value as i128) << (128 - bits) >> (128 - bits))
+            }
             _ => self.parameter(id),
         }
     }

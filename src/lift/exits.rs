@@ -30,9 +30,7 @@ impl Evaluator<'_> {
         exits_if_true: bool,
     ) -> Option<Evaluated<Test>> {
         let (Operation::Compare(predicate), operands) = test.operation()? else { return None };
-        // Beside another exit, a test for equality may well be meant never to hold.
-        let is_sole = self.graph.exits(self.graph.level(from)?).len() == 1;
-        if !is_sole || predicate != if exits_if_true { Predicate::EQ } else { Predicate::NE } {
+        if predicate != if exits_if_true { Predicate::EQ } else { Predicate::NE } {
             return None;
         }
         let (a, b) = (self.value(operands[0], Some(from)).ok()?, self.value(operands[1], Some(from)).ok()?);

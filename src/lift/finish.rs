@@ -1,5 +1,6 @@
 //! Gives the arrays of a lifted region their dimensions and their order.
 
+use super::collapsed::split_collapsed_loops;
 use super::evaluate::Evaluator;
 use super::flat::split_flat_loops;
 use super::memory::give_shape;
@@ -17,6 +18,7 @@ const MAX_QUOTIENTS: usize = 6;
 
 pub fn finish(evaluator: &mut Evaluator, mut scop: Scop, mut declared: Declared) -> Result<Scop, Rejection> {
     if evaluator.region.extent == Extent::Nest {
+        split_collapsed_loops(evaluator, &mut scop, &mut declared.flat_arrays)?;
         settle_terms(&mut scop)?;
         limit_quotients(&scop)?;
         split_flat_loops(evaluator, &mut scop, &mut declared.flat_arrays)?;

@@ -158,15 +158,5 @@ fn split(
     statement.loops.extend((1..lengths.len()).map(|inner| LoopId(fresh + inner)));
     statement.domain = Set::new(statement.domain.context(), statement.depth(), &Cond::all(bounds));
     statement.body = statement.body.map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &position));
-    for touch in statement.body.touches() {
-        if let (Some(flat), Some(offset)) =
-            (arrays.iter_mut().find(|flat| flat.id == touch.place.array), touch.place.subscripts.last())
-        {
-            flat.hints.extend(
-                (depth..statement.depth())
-                    .filter_map(|inner| offset.slope(&Var::Iter(inner)))
-                    .filter(|slope| !slope.is_zero()),
-            );
-        }
-    }
+    arrays.iter_mut().for_each(|flat| flat.learn_strides(statement, depth..statement.depth()));
 }

@@ -3,7 +3,7 @@
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Needs};
 use super::memory::pointers;
-use crate::detect::{effect_of, requested_bytes, BlockId, Effect, Obstacle, Rejection};
+use crate::detect::{effect_of, is_version_call, requested_bytes, BlockId, Effect, Obstacle, Rejection};
 use crate::llvm::{Opcode, Use, Value};
 
 /// The size of an allocation, or the length of a `memset` or `memcpy`.
@@ -50,10 +50,16 @@ pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>,
     let (mut pending, mut seen) = (vec![object], vec![object]);
     while let Some(pointer) = pending.pop() {
         for user in pointer.uses().map(|edge| edge.user()) {
+            // A failed assertion shows the values that it compared, but only the original gets there.
+            let block = user.block().and_then(|block| evaluator.graph.id(block));
+            if block.is_some_and(|block| evaluator.graph.is_failure(block)) && !is_marker(user) {
+                continue;
+            }
             let inside = evaluator.home(user).is_some();
             let is_accessed = pointers(user).iter().any(|(accessed, _)| *accessed == pointer)
                 && !(user.opcode() == Some(Opcode::LLVMStore) && user.operand(0) == pointer)
-                || user.opcode() == Some(Opcode::LLVMICmp);
+                || user.opcode() == Some(Opcode::LLVMICmp)
+                || is_version_call(user);
             let is_derived = match user.byte_offsets(evaluator.module()) {
                 Some((_, scaled)) => inside || scaled.is_empty(),
                 None => inside && matches!(user.opcode(), Some(Opcode::LLVMSelect | Opcode::LLVMPHI)),

@@ -1,5 +1,6 @@
 //! The region's loads and stores: their addresses, and the arrays that they fall into.
 
+use super::collapsed::will_be_affine;
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
@@ -9,9 +10,12 @@ use super::wishes::divisibility_wish;
 use super::{shape, Failure};
 use crate::algebra::{gcd, Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
-use crate::llvm::{Opcode, Value};
-use crate::model::{Array, ArrayId, Invariant, InvariantId, MemoryKind, Operation, Scop, Storage, Ty};
+use crate::llvm::{Lane, Opcode, Value};
+use crate::model::{
+    Array, ArrayId, Invariant, InvariantId, MemoryKind, Operation, Scop, Statement, Storage, Ty,
+};
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 /// Where a Fortran array descriptor (`CFI_cdesc_t`) has the byte stride of its first dimension.
 const FIRST_STRIDE_OF_DESCRIPTOR: i128 = 40;
@@ -36,10 +40,10 @@ pub struct Memory {
     pub addresses: Addresses,
     /// Each base with the smallest type accessed there.
     pub elements: Vec<(Base, Ty)>,
-    /// The selections and PHIs of pointers that are loaded from, with the type loaded.
-    pub choices: HashMap<Value, Ty>,
+    /// The selections and PHIs of pointers that are loaded from, with what is loaded.
+    pub choices: HashMap<Value, Vec<Lane>>,
     /// The loads from those.
-    pub followed: HashSet<Value>,
+    pub followed: HashMap<Value, Lane>,
 }
 
 pub fn same_array(a: &Base, b: &Base) -> bool {
@@ -53,7 +57,7 @@ impl Memory {
             addresses: Addresses::new(),
             elements: Vec::new(),
             choices: HashMap::new(),
-            followed: HashSet::new(),
+            followed: HashMap::new(),
         };
         for &block in &control.blocks {
             for instruction in evaluator.graph[block].instructions() {
@@ -124,15 +128,12 @@ impl Memory {
 
     /// Gives a load through a chosen pointer the addresses of its candidates, if it has such.
     fn follow(&mut self, evaluator: &mut Evaluator, load: Value) -> Result<(), Opaque> {
-        let Some((ty, (choices, candidates))) = load.ty().zip(evaluator.candidates(load)) else {
+        let Some((lane, (choices, candidates))) = evaluator.pointee(load).zip(evaluator.candidates(load))
+        else {
             return Ok(());
         };
-        // A second load would have its own stores in between.
-        if choices.iter().any(|choice| self.choices.contains_key(choice)) {
-            return Ok(());
-        }
         for Candidate { choice, pointer, block } in candidates {
-            let address = match address(evaluator, pointer, Some(ty), block) {
+            let address = match address(evaluator, pointer, lane.pointee, block) {
                 Err(Opaque { wish: None }) => return Ok(()),
                 address => address?,
             };
@@ -140,10 +141,10 @@ impl Memory {
             if self.addresses.get(&(choice, pointer)).is_some_and(|other| other.poly != address.poly) {
                 return Ok(());
             }
-            self.add(choice, pointer, Some(ty), address);
+            self.add(choice, pointer, lane.pointee, address);
         }
-        self.choices.extend(choices.into_iter().map(|choice| (choice, ty)));
-        self.followed.insert(load);
+        choices.into_iter().for_each(|choice| self.choices.entry(choice).or_default().push(lane.of(choice)));
+        self.followed.insert(load, lane);
         Ok(())
     }
 
@@ -175,7 +176,7 @@ fn address(
 ) -> Result<Linear, Opaque> {
     let address = evaluator.value(pointer, Some(block))?;
     let groups = address.poly.varying_part().by_invariant_factor();
-    if !groups.values().all(Poly::is_affine) {
+    if !will_be_affine(&address.poly) {
         return Err(Opaque::default());
     }
     // A stride in bytes is assumed to be a whole number of elements.
@@ -205,6 +206,15 @@ pub struct FlatArray {
 impl FlatArray {
     pub fn holds(&self, base: &Base) -> bool {
         same_array(&self.base, base)
+    }
+
+    /// Adds the hints that new loops of a statement give.
+    pub fn learn_strides(&mut self, statement: &Statement, depths: Range<usize>) {
+        let own = statement.body.touches().filter(|touch| touch.place.array == self.id);
+        for offset in own.filter_map(|touch| touch.place.subscripts.last()) {
+            let slopes = depths.clone().filter_map(|depth| offset.slope(&Var::Iter(depth)));
+            self.hints.extend(slopes.filter(|slope| !slope.is_zero()));
+        }
     }
 }
 

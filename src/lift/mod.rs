@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bodies;
 mod choices;
+mod collapsed;
 mod condition;
 mod control;
 mod copies;

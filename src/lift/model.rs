@@ -1,5 +1,6 @@
 //! Joins statements, domains and assumptions into a `Scop`.
 
+use super::collapsed::will_be_affine;
 use super::domains::{domains, Domains};
 use super::linear::Base;
 use super::locals::length_in_bytes;
@@ -134,10 +135,7 @@ impl Lifter<'_, '_> {
                 }));
                 choices.extend(check.conjuncts().iter().filter(|part| !matches!(part, Cond::AtLeastZero(_))));
             }
-            if !needs
-                .iter()
-                .all(|need| need.value.varying_part().by_invariant_factor().values().all(Poly::is_affine))
-            {
+            if !needs.iter().all(|need| will_be_affine(&need.value)) {
                 return Err(reject());
             }
             let failure = reject();

@@ -71,7 +71,8 @@ impl Evaluator<'_> {
         (self.region.extent == Extent::Nest && self.region.depth(self.graph) > 1).then_some(header)
     }
 
-    /// Finds the PHIs that hand their values round, and returns after how many iterations pointers return.
+    /// Finds the PHIs that hand their values round, and returns after how many iterations pointers and
+    /// indices return.
     pub fn find_rotations(&mut self) -> usize {
         let Some(header) = self.outermost_header() else { return 1 };
         let successor = |phi: &Value| {
@@ -87,7 +88,7 @@ impl Evaluator<'_> {
         let mut cycles: Vec<_> = self.graph[header].phis().filter_map(cycle).collect();
         let period = cycles
             .iter()
-            .filter(|cycle| matches!(cycle[0].ty(), Some(Ty::Pointer | Ty::INDEX)))
+            .filter(|cycle| cycle[0].ty().is_some_and(|ty| !ty.is_float()))
             .map(Vec::len)
             .max()
             .unwrap_or(1);

@@ -26,10 +26,16 @@ pub struct Candidate {
 }
 
 impl Evaluator<'_> {
+    /// What `load` gives, in terms of the pointer that it adds a constant to.
+    pub fn pointee(&self, load: Value) -> Option<Lane> {
+        let (value, offset) = self.constant_offset_from(load.operand(0));
+        Some(Lane { value, index: offset as usize, pointee: Some(load.ty()?) })
+    }
+
     /// The selections and PHIs that lead to the pointer of `load`, and what they choose among.
     pub fn candidates(&mut self, load: Value) -> Option<(Vec<Value>, Vec<Candidate>)> {
         let (graph, end) = (self.graph, self.home(load)?);
-        let (mut choices, mut found, mut starts) = (vec![load.operand(0)], Vec::new(), Vec::new());
+        let (mut choices, mut found, mut starts) = (vec![self.pointee(load)?.value], Vec::new(), Vec::new());
         for next in 0..=MAX_CHOICES {
             let Some(&choice) = choices.get(next) else {
                 let between = self.region.instructions(graph).take_while(|other| *other != load);
@@ -65,23 +71,26 @@ impl Evaluator<'_> {
     /// Whether the original accesses the candidate whenever the model would load it.
     fn may_load(&self, candidate: &Candidate, load: Value) -> bool {
         let (graph, Candidate { choice, pointer, block }) = (self.graph, *candidate);
-        let is_last = load.operand(0) == choice && load.block() == choice.block();
+        let Some(lane) = self.pointee(load) else { return false };
+        let is_last = lane.value == choice && load.block() == choice.block();
         let loads_next = |next: &BlockId| {
             is_last && choice.block() == Some(graph[*next])
-                || self.accesses(pointer, load.ty(), |at| at == *next)
+                || self.accesses(lane.of(pointer), |at| at == *next)
         };
-        self.is_accessed_by(pointer, load.ty(), block)
+        self.is_accessed_by(lane.of(pointer), block)
             || if choice.is_phi() { graph.successors(block).iter().all(loads_next) } else { is_last }
     }
 
     /// Whether every path through `block` accesses the pointer, there or before.
-    fn is_accessed_by(&self, pointer: Value, ty: Option<Ty>, block: BlockId) -> bool {
-        self.accesses(pointer, ty, |at| self.graph.dominates(at, block))
+    fn is_accessed_by(&self, lane: Lane, block: BlockId) -> bool {
+        self.accesses(lane, |at| self.graph.dominates(at, block))
     }
 
-    fn accesses(&self, pointer: Value, ty: Option<Ty>, place: impl Fn(BlockId) -> bool) -> bool {
-        let mut users = pointer.uses().map(|edge| edge.user());
-        users.any(|user| self.home(user).is_some_and(&place) && pointers(user).contains(&(pointer, ty)))
+    fn accesses(&self, lane: Lane, place: impl Fn(BlockId) -> bool) -> bool {
+        let mut users = lane.value.uses().map(|edge| edge.user()).filter(|_| lane.index == 0);
+        users.any(|user| {
+            self.home(user).is_some_and(&place) && pointers(user).contains(&(lane.value, lane.pointee))
+        })
     }
 }
 
@@ -100,7 +109,7 @@ impl Lifter<'_, '_> {
         let mut operands = vec![test];
         for (pointer, chosen) in [(at.cause.operand(1), test), (at.cause.operand(2), opposite)] {
             let guard = match reached {
-                _ if self.evaluator.is_accessed_by(pointer, Some(ty), block) => reached,
+                _ if self.evaluator.is_accessed_by(lane.of(pointer), block) => reached,
                 Some(reached) => {
                     Some(self.apply(at, Operation::Select, Ty::BOOL, vec![reached, chosen, never]))
                 }
@@ -113,7 +122,7 @@ impl Lifter<'_, '_> {
 
     pub fn lane_or_candidate(&mut self, at: Cursor, lane: Lane, guard: Option<OpId>) -> Lifted<OpId> {
         let Some(ty) = lane.pointee.filter(|_| self.is_candidate(lane)) else { return self.lane(at, lane) };
-        let op = self.access_memory(at, lane.value, Poly::default(), ty, None)?;
+        let op = self.access_memory(at, lane.value, Poly::constant(lane.index as isize as i128), ty, None)?;
         self.drafts[at.statement.0].body.ops[op.0].guard = guard;
         Ok(op)
     }

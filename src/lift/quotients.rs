@@ -29,6 +29,9 @@ impl Evaluator<'_> {
         let a = a.and_needs(&b.needs);
         let Some(divisor) = b.poly.as_constant() else {
             or_opaque((!b.poly.varies()).then_some(()))?;
+            if let Some(quotient) = self.row_of(&a, &b.poly) {
+                return Ok(quotient);
+            }
             // Only an exact quotient says more than a parameter of its own would.
             or_opaque((!is_fixed || divide(&a.poly, &b.poly).1.is_zero()).then_some(()))?;
             let mut result = self.floor_by_parameter(&a.poly, &b.poly)?.and_needs(&a.needs);
@@ -85,6 +88,10 @@ impl Evaluator<'_> {
             return self.term(a.and_needs(&modulus.needs).with_poly(poly));
         }
         or_opaque((!m.varies()).then_some(()))?;
+        if let Some(row) = self.row_of(&a, &m) {
+            let poly = &x - &row.poly * &m;
+            return row.and_needs(&modulus.needs).with_poly(poly).bounded();
+        }
         // `(i - 1 + n) % n` is centred one period higher than `(i + 1) % n`.
         let shift = m.terms().last().is_some_and(|(vars, c)| x.terms().any(|term| term == (vars, c)));
         let y = if shift { &x - &m } else { x.clone() };

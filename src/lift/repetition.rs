@@ -6,7 +6,7 @@
 use super::evaluate::Evaluator;
 use crate::detect::{effect_of, BlockId, Effect};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Binary, Operation, Ty};
+use crate::model::{Binary, Operation, Predicate, Ty};
 
 const MAX_FACTS: usize = 16;
 
@@ -83,6 +83,17 @@ impl Evaluator<'_> {
             }
         }
         true
+    }
+
+    pub fn is_settled_as_not_zero(&self, number: Value) -> bool {
+        self.settled.iter().any(|(fact, holds)| match fact.operation() {
+            Some((Operation::Compare(predicate), pair))
+                if pair[0] == number && pair[1].as_integer() == Some(0) =>
+            {
+                predicate == if *holds { Predicate::NE } else { Predicate::EQ }
+            }
+            _ => false,
+        })
     }
 
     /// The value of `test`, if it is settled or compares the same values as a test that is.

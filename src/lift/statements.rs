@@ -273,8 +273,8 @@ impl<'a, 'b> Lifter<'a, 'b> {
                 let home = self.home[&lane.value];
                 let operands = match lane.value.is_phi() && !self.is_selection(lane.value) {
                     true => self.plan_phi_writes(lane),
-                    false if self.memory.followed.contains(&lane.value) && lane.pointee.is_none() => {
-                        vec![(Lane { pointee: lane.ty(), ..Lane::new(lane.value.operand(0), 0) }, home)]
+                    false if self.memory.followed.contains_key(&lane.value) => {
+                        vec![(self.memory.followed[&lane.value], home)]
                     }
                     false => self
                         .data_operands(lane.value)?

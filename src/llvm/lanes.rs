@@ -14,7 +14,7 @@ use crate::model::Ty;
 pub struct Lane {
     pub value: Value,
     pub index: usize,
-    /// With a type, this stands for what the pointer `value` points at.
+    /// With a type, this stands for what lies `index` bytes after the pointer `value`.
     pub pointee: Option<Ty>,
 }
 

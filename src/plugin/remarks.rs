@@ -41,7 +41,7 @@ impl Unit<'_> {
         if self.wants_remarks()
             && is_own_nest
             && rejection.obstacle != Obstacle::Done
-            && !region.headers(graph).any(is_done)
+            && !is_done(region.entry())
         {
             self.remark(region, RemarkKind::Missed, &format!("not optimized: {rejection}"));
         }
