@@ -102,7 +102,9 @@ impl Evaluator<'_> {
                 self.division(a.exactly_signed(width), b.exactly_signed(width), false, is_fixed)
             }
             // Fortran clamps every extent like this. Looking through keeps equal extents equal.
-            Operation::Intrinsic("smax") if is_fixed && constant == Some(0) && is_size(&a.poly) => {
+            Operation::Intrinsic("smax")
+                if is_fixed && constant == Some(0) && a.poly.grows_with_its_variables() =>
+            {
                 let mut size = a.exactly_signed(width);
                 size.require(size.poly.clone(), 0, i64::MAX);
                 Ok(non_negative(size))
@@ -131,6 +133,11 @@ impl Evaluator<'_> {
             }
             Operation::Binary(URem) => {
                 self.remainder(a.exactly_unsigned(width), b.exactly_unsigned(width), true)
+            }
+            Operation::Intrinsic("usub.sat")
+                if constant == Some(1) && self.is_settled_as_not_zero(operands[0]) =>
+            {
+                Ok(Linear { signed: false, ..a.plus(&b.scaled(-1)?)? })
             }
             Operation::Intrinsic("abs") => {
                 let a = a.exactly_signed(width);
@@ -182,11 +189,6 @@ impl Evaluator<'_> {
             false => Err(self.unit_stride_wish(&Cond::AtLeastZero(poly))),
         }
     }
-}
-
-/// Whether it grows with each of its parameters, so that it is unlikely to be negative.
-fn is_size(poly: &Poly) -> bool {
-    poly.terms().all(|(vars, coefficient)| vars.is_empty() || coefficient > 0)
 }
 
 /// Whether `rest` is a length that loses `chunk` in each iteration. All chunks are then assumed
