@@ -38,6 +38,15 @@ void symmetric_storage(int n, const float *a, const float *b, float *c) {
     }
 }
 
+// CHECK-DAG: polytile: fields_of_the_pick: optimized 1,
+void fields_of_the_pick(int n, const float (*a)[2], const float (*b)[2], const int *m, float *c) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      const float *p = m[i * n + j] ? a[i * n + j] : b[j * n + i];
+      c[i * n + j] = p[0] - p[1];
+    }
+}
+
 // CHECK-DAG: polytile: pointer_to_the_best: optimized 1,
 void pointer_to_the_best(int n, int m, const float *a, float *o) {
   for (int j = 0; j < m; j++) {
@@ -59,5 +68,6 @@ int main(void) {
   RUN((memset(ints[0], 1, sizeof ints[0]), picked_by_data(23, floats[0], NULL, ints[0], floats[2])));
   RUN(picked_by_position(19, 11, floats[0], floats[1], floats[2], floats[3]));
   RUN(symmetric_storage(23, floats[0], floats[1], floats[2]));
+  RUN(fields_of_the_pick(23, (void *)floats[0], (void *)floats[1], ints[0], floats[2]));
   RUN(pointer_to_the_best(19, 23, floats[0], floats[1]));
 }

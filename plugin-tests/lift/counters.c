@@ -169,6 +169,17 @@ void tiles_with_two_tests(size_t n, const double *a, const double *b, double *c)
             c[i * n + j] += a[i * n + k] * b[k * n + j];
 }
 
+// CHECK-DAG: polytile: checked_product: optimized 1,
+void checked_product(long n, long stride, const float *a, float *b) {
+  for (long j = 0; j < n; j++)
+    for (long i = 0; i < n; i++) {
+      long at;
+      if (__builtin_mul_overflow(i, stride, &at))
+        abort();
+      b[i * n + j] = a[at + j];
+    }
+}
+
 // CHECK-DAG: polytile: tiles_of_variable_size: optimized 4,
 void tiles_of_variable_size(int n, int bs, const double *a, const double *b, double *c) {
   for (int ii = 0; ii < n; ii += bs)
@@ -198,5 +209,6 @@ int main(void) {
   RUN(unrolled_with_remainder(24, floats[0], floats[1], floats[2]));
   RUN(tiles_with_minimum(45, doubles[0], doubles[1], doubles[2]));
   RUN(tiles_with_two_tests(45, doubles[0], doubles[1], doubles[2]));
+  RUN(checked_product(19, 23, floats[0], floats[1]));
   RUN(tiles_of_variable_size(45, 32, doubles[0], doubles[1], doubles[2]));
 }

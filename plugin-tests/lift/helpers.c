@@ -82,6 +82,21 @@ void copy_helper(int n, int T, double *a, double *b) {
   }
 }
 
+static void matvec(int m, int n, const float *w, const float *x, float *y) {
+  for (int i = 0; i < m; i++) {
+    float s = 0;
+    for (int j = 0; j < n; j++)
+      s += w[i * n + j] * x[j];
+    y[i] = s;
+  }
+}
+
+// CHECK-DAG: polytile: around_an_optimized_helper: optimized 1,
+void around_an_optimized_helper(int count, int m, int n, const float *w, const float *x, float *y) {
+  for (int b = 0; b < count; b++)
+    matvec(m, n, w, x + b * n, y + b * m);
+}
+
 typedef struct {
   int w, h;
   uint8_t *p;
@@ -104,5 +119,6 @@ int main(void) {
   RUN(row_updates(19, 23, 29, doubles[0], doubles[1], doubles[2]));
   RUN(row_updates_that_return_early(19, 23, 29, doubles[0], doubles[1], doubles[2]));
   RUN(copy_helper(50, 5, doubles[0], doubles[1]));
+  RUN(around_an_optimized_helper(19, 23, 29, floats[0], floats[1], floats[2]));
   RUN(sizes_reloaded_past_byte_stores(&(img){19, 23, bytes[0]}, &(img){23, 19, bytes[1]}));
 }

@@ -73,6 +73,34 @@ fn columns_by_step(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     }
 }
 
+// CHECK-DAG: polytile: helper_with_an_assertion: optimized 1,
+#[no_mangle]
+#[inline(never)]
+fn helper_with_an_assertion(a: &mut [f32], w: &[f32], x: &[f32], n: usize, k: usize) {
+    let dot = |a: &[f32], b: &[f32]| -> f32 {
+        assert_eq!(a.len(), b.len());
+        a.iter().zip(b).map(|(x, y)| x * y).sum()
+    };
+    for (r, xr) in a.chunks_mut(n).zip(x.chunks(k)) {
+        for (j, o) in r.iter_mut().enumerate() {
+            *o = dot(xr, &w[j * k..][..k]);
+        }
+        let top = r.iter().cloned().fold(f32::MIN, f32::max);
+        r.iter_mut().for_each(|o| *o /= top);
+    }
+}
+
+// CHECK-DAG: polytile: taken: optimized 1,
+#[no_mangle]
+#[inline(never)]
+fn taken(a: &[f64], o: &mut [f64], n: usize) {
+    for (i, r) in o.chunks_exact_mut(n).enumerate().take(n - 1) {
+        for (j, x) in r.iter_mut().enumerate().take(n - 2) {
+            *x = a[j * n + i];
+        }
+    }
+}
+
 // CHECK-DAG: polytile: windows: optimized 1,
 #[no_mangle]
 #[inline(never)]
@@ -169,6 +197,10 @@ fn main() {
     on_result(23, |out| chunks(&numbers(430), out, black_box(23)));
     on_result(529, |out| enumerated_chunks(&numbers(529), &numbers(529), out, black_box(23)));
     on_result(529, |out| columns_by_step(&numbers(529), &numbers(529), out, black_box(23)));
+    on_result(437, |out| {
+        helper_with_an_assertion(out, &numbers(667), &numbers(551), black_box(23), black_box(29))
+    });
+    on_result(529, |out| taken(&numbers(529), out, black_box(23)));
     on_result(50, |out| windows(&numbers(60), &numbers(11), out));
     on_result(529, |out| filled_rows(&numbers(529), &numbers(529), out, black_box(23)));
     on_result(437, |out| {

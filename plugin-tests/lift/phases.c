@@ -58,6 +58,19 @@ void indexed_by_a_flag(int n, int T, double *u[2]) {
   }
 }
 
+// CHECK-DAG: polytile: swapped_indices: optimized 1,
+void swapped_indices(int n, int T, double *u) {
+  int old = 0, now = 1;
+  for (int t = 0; t < T; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        u[(now * n + i) * n + j] = u[(old * n + i - 1) * n + j] + u[(old * n + i) * n + j + 1];
+    int x = old;
+    old = now;
+    now = x;
+  }
+}
+
 // CHECK-DAG: polytile: step_that_is_swapped_too: optimized 5,
 void step_that_is_swapped_too(int n, int T, double *u, double *v, int s, int o) {
   int at = 0;
@@ -84,5 +97,6 @@ int main(void) {
   RUN(picked_by_parity(floats[0], floats[1], 23, 5));
   RUN(indexed_by_parity(23, 5, (void *)doubles[0]));
   RUN(indexed_by_a_flag(23, 5, (double *[]){doubles[0], doubles[1]}));
+  RUN(swapped_indices(23, 5, doubles[0]));
   RUN(step_that_is_swapped_too(23, 5, doubles[0], doubles[1], 1, 2));
 }

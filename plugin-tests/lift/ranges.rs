@@ -125,6 +125,17 @@ fn signed_offsets(s: &[f32], k: &[f32], d: &mut [f32], w: usize, h: usize, n: us
     }
 }
 
+// CHECK-DAG: polytile: inclusive_reversed: optimized 1,
+#[no_mangle]
+#[inline(never)]
+fn inclusive_reversed(a: &mut [f64], n: usize) {
+    for i in (0..=n - 2).rev() {
+        for j in (0..=i).rev() {
+            a[j * n + i] += a[j * n + i + 1];
+        }
+    }
+}
+
 // CHECK-DAG: polytile: wrapping: optimized 1,
 #[no_mangle]
 #[inline(never)]
@@ -165,6 +176,7 @@ fn main() {
     on_result(437, |out| {
         signed_offsets(&numbers(437), &numbers(9), out, black_box(19), black_box(23), black_box(3))
     });
+    on_result(529, |out| inclusive_reversed(out, black_box(23)));
     on_result(529, |out| wrapping(&numbers(529), out, black_box(23)));
     on_result(529, |out| narrow_counters(&numbers(529), &numbers(529), out, black_box(23)));
 }

@@ -168,6 +168,35 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Either part of the result of an operation that reports overflow gives this: the exact
+    /// result, on the assumption that there is none.
+    pub fn checked_operation(&mut self, part: Value, here: Option<BlockId>) -> Option<Evaluated<Linear>> {
+        let call = (part.opcode() == Some(Opcode::LLVMExtractValue)).then(|| part.operand(0))?;
+        let name = call.callee()?.name();
+        let (kind, _) = name.strip_prefix("llvm.")?.split_once(".with.overflow.")?;
+        let mut result = || {
+            let width = bits(call.operand(0))?;
+            let exact = |x: Linear| {
+                if kind.starts_with('s') {
+                    x.exactly_signed(width)
+                } else {
+                    x.exactly_unsigned(width)
+                }
+            };
+            let (a, b) =
+                (exact(self.value(call.operand(0), here)?), exact(self.value(call.operand(1), here)?));
+            let result = match &kind[1..] {
+                "add" => a.plus(&b),
+                "sub" => a.plus(&b.scaled(-1)?),
+                _ => a.times(&b),
+            }?;
+            // A constant would be wrapped instead of tested.
+            or_opaque(result.poly.as_constant().is_none().then_some(()))?;
+            Ok(exact(Linear { signed: false, unsigned: false, ..result }))
+        };
+        Some(result())
+    }
+
     /// Whether `rest` is a length less so many chunks. Where a loop counts up to that length, the
     /// chunks are its tiles, and the last one may well be partial.
     fn shrinks_by(&self, rest: &Poly, chunk: &Poly) -> bool {

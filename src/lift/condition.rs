@@ -1,5 +1,6 @@
 //! Branch conditions as conditions on polynomials.
 
+use super::collapsed::will_be_affine;
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
@@ -51,7 +52,7 @@ impl Evaluator<'_> {
     /// With `expect_no_wrap`, an unsigned comparison assumes its operands are not negative. Without,
     /// it models `(unsigned)x < n` as the range test that it usually is.
     pub fn condition(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
-        let declines = is_version_call(test).then_some(false);
+        let declines = (is_version_call(test) && self.home(test).is_some()).then_some(false);
         if let Some(holds) =
             test.constant_bits().map(|bits| bits != 0).or(declines).or(self.settled_value(test))
         {
@@ -66,6 +67,9 @@ impl Evaluator<'_> {
     }
 
     fn formula(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
+        if let Some(result) = self.checked_operation(test, here).filter(|_| self.home(test).is_some()) {
+            return Ok((Cond::FALSE, result?.needs));
+        }
         if test.is_phi() {
             return self.flag(test, here);
         }
@@ -217,6 +221,14 @@ impl Evaluator<'_> {
         let flipped = !a.poly.varies() && b.poly.varies();
         if flipped {
             std::mem::swap(&mut a, &mut b);
+        }
+        // What is left of a length after some rows is assumed not to be empty before a loop over it.
+        let gap = &a.poly - &b.poly;
+        if is_equality && expect_no_wrap && !gap.varying_part().is_affine() && will_be_affine(&gap) {
+            let left = if (&gap - gap.varying_part()).grows_with_its_variables() { gap } else { -gap };
+            let mut both = a.exactly_signed(width).and_needs(&b.exactly_signed(width).needs);
+            both.require(left, 1, i64::MAX);
+            return Ok((if predicate == Predicate::EQ { Cond::FALSE } else { Cond::TRUE }, both.needs));
         }
         // A count that is compared with zero is not negative, which keeps the other case convex.
         let is_count = a.unsigned

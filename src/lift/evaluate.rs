@@ -224,6 +224,7 @@ impl<'a> Evaluator<'a> {
             }
             Opcode::LLVMGetElementPtr => self.address(value, here),
             _ if ty == Ty::BOOL => Err(Opaque::default()),
+            Opcode::LLVMExtractValue => or_opaque(self.checked_operation(value, here))?,
             Opcode::LLVMPHI if self.rotates(value) => Err(Opaque::default()),
             Opcode::LLVMPHI => self.phi(value, or_opaque(here)?),
             Opcode::LLVMLoad if self.invariant(value).is_none() => self.table_entry(value, or_opaque(here)?),

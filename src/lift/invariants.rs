@@ -6,6 +6,7 @@
 use super::evaluate::Evaluator;
 use super::linear::{Binding, Linear};
 use crate::algebra::{Poly, Var};
+use crate::detect::is_version_call;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
 
@@ -34,7 +35,8 @@ impl Evaluator<'_> {
 
     fn find_invariant(&mut self, value: Value) -> Option<InvariantId> {
         let ty = value.ty()?;
-        if let Some(bits) = value.constant_bits() {
+        let declines = ty == Ty::BOOL && is_version_call(value) && !self.is_from_outside(value);
+        if let Some(bits) = value.constant_bits().or(declines.then_some(0)) {
             return Some(self.invariants.intern(Invariant::Constant(bits), ty, String::new));
         }
         if self.is_from_outside(value) {
