@@ -102,7 +102,9 @@ impl Evaluator<'_> {
                 self.division(a.exactly_signed(width), b.exactly_signed(width), false, is_fixed)
             }
             // Fortran clamps every extent like this. Looking through keeps equal extents equal.
-            Operation::Intrinsic("smax") if is_fixed && constant == Some(0) && is_size(&a.poly) => {
+            Operation::Intrinsic("smax")
+                if is_fixed && constant == Some(0) && a.poly.grows_with_its_variables() =>
+            {
                 let mut size = a.exactly_signed(width);
                 size.require(size.poly.clone(), 0, i64::MAX);
                 Ok(non_negative(size))
@@ -131,6 +133,11 @@ impl Evaluator<'_> {
             }
             Operation::Binary(URem) => {
                 self.remainder(a.exactly_unsigned(width), b.exactly_unsigned(width), true)
+            }
+            Operation::Intrinsic("usub.sat")
+                if constant == Some(1) && self.is_settled_as_not_zero(operands[0]) =>
+            {
+                Ok(Linear { signed: false, ..a.plus(&b.scaled(-1)?)? })
             }
             Operation::Intrinsic("abs") => {
                 let a = a.exactly_signed(width);
@@ -161,6 +168,35 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Either part of the result of an operation that reports overflow gives this: the exact
+    /// result, on the assumption that there is none.
+    pub fn checked_operation(&mut self, part: Value, here: Option<BlockId>) -> Option<Evaluated<Linear>> {
+        let call = (part.opcode() == Some(Opcode::LLVMExtractValue)).then(|| part.operand(0))?;
+        let name = call.callee()?.name();
+        let (kind, _) = name.strip_prefix("llvm.")?.split_once(".with.overflow.")?;
+        let mut result = || {
+            let width = bits(call.operand(0))?;
+            let exact = |x: Linear| {
+                if kind.starts_with('s') {
+                    x.exactly_signed(width)
+                } else {
+                    x.exactly_unsigned(width)
+                }
+            };
+            let (a, b) =
+                (exact(self.value(call.operand(0), here)?), exact(self.value(call.operand(1), here)?));
+            let result = match &kind[1..] {
+                "add" => a.plus(&b),
+                "sub" => a.plus(&b.scaled(-1)?),
+                _ => a.times(&b),
+            }?;
+            // A constant would be wrapped instead of tested.
+            or_opaque(result.poly.as_constant().is_none().then_some(()))?;
+            Ok(exact(Linear { signed: false, unsigned: false, ..result }))
+        };
+        Some(result())
+    }
+
     /// Whether `rest` is a length less so many chunks. Where a loop counts up to that length, the
     /// chunks are its tiles, and the last one may well be partial.
     fn shrinks_by(&self, rest: &Poly, chunk: &Poly) -> bool {
@@ -182,11 +218,6 @@ impl Evaluator<'_> {
             false => Err(self.unit_stride_wish(&Cond::AtLeastZero(poly))),
         }
     }
-}
-
-/// Whether it grows with each of its parameters, so that it is unlikely to be negative.
-fn is_size(poly: &Poly) -> bool {
-    poly.terms().all(|(vars, coefficient)| vars.is_empty() || coefficient > 0)
 }
 
 /// Whether `rest` is a length that loses `chunk` in each iteration. All chunks are then assumed

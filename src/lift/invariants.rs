@@ -6,6 +6,7 @@
 use super::evaluate::Evaluator;
 use super::linear::{Binding, Linear};
 use crate::algebra::{Poly, Var};
+use crate::detect::is_version_call;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
 
@@ -34,7 +35,8 @@ impl Evaluator<'_> {
 
     fn find_invariant(&mut self, value: Value) -> Option<InvariantId> {
         let ty = value.ty()?;
-        if let Some(bits) = value.constant_bits() {
+        let declines = ty == Ty::BOOL && is_version_call(value) && !self.is_from_outside(value);
+        if let Some(bits) = value.constant_bits().or(declines.then_some(0)) {
             return Some(self.invariants.intern(Invariant::Constant(bits), ty, String::new));
         }
         if self.is_from_outside(value) {
@@ -128,13 +130,18 @@ impl Evaluator<'_> {
         value
     }
 
-    /// The distance in bytes between two pointers that are not known to be related.
-    pub fn distance(&mut self, from: InvariantId, to: InvariantId) -> Linear {
-        let addresses = [to.max(from), to.min(from)]
-            .map(|id| self.apply(Operation::Cast(Cast::PtrToInt), vec![id], Ty::INDEX));
+    /// The distance in bytes between two pointers that are not known to be related. Its parameter is
+    /// made to count from the start of a range to its end, as far as that can be told.
+    pub fn distance(&mut self, from: InvariantId, to: InvariantId, seems_forward: bool) -> Linear {
+        let fields = self.field_offset(from).zip(self.field_offset(to)).filter(|(a, b)| a != b);
+        let is_forward = fields.map_or(seems_forward, |(from, to)| from < to);
+        let guess = if is_forward { to } else { from };
+        let end = *self.ends.entry((from.min(to), from.max(to))).or_insert(guess);
+        let addresses = if end == to { [to, from] } else { [from, to] };
+        let addresses = addresses.map(|id| self.apply(Operation::Cast(Cast::PtrToInt), vec![id], Ty::INDEX));
         let difference = self.apply(Operation::Binary(Binary::Sub), addresses.into(), Ty::INDEX);
         let distance = self.parameter(difference);
-        Linear { poly: &distance.poly * if to > from { 1 } else { -1 }, ..distance }
+        Linear { poly: &distance.poly * if end == to { 1 } else { -1 }, ..distance }
     }
 
     /// Whether the parameter counts the bytes between two pointers.
