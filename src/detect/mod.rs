@@ -201,8 +201,7 @@ impl<T> Search<'_, T> {
         }
         let has_loop = |segment: &Segment| segment.nodes.iter().any(|node| matches!(node, Node::Loop(_)));
         let mut candidates = vec![self.graph.segment(level, start)?];
-        while self.extent == Extent::Maximal {
-            let last = candidates.last()?;
+        while let (Extent::Maximal, Some(last)) = (self.extent, candidates.last()) {
             let Some(next) = self.graph.segment_after(level, last) else { break };
             if Region::new(self.graph, level, next.clone(), self.extent).screen(self.graph).is_err() {
                 break;

@@ -64,10 +64,11 @@ pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>,
                 Some((_, scaled)) => inside || scaled.is_empty(),
                 None => inside && matches!(user.opcode(), Some(Opcode::LLVMSelect | Opcode::LLVMPHI)),
             };
+            let is_harmless = inside && is_accessed || is_marker(user) && !starts_outside(user);
             if is_derived && !seen.contains(&user) {
                 seen.push(user);
                 pending.push(user);
-            } else if !is_derived && !(inside && is_accessed) && (!is_marker(user) || starts_outside(user)) {
+            } else if !is_derived && !is_harmless {
                 return Err(Obstacle::Lifetime.at(user));
             }
         }
