@@ -77,6 +77,12 @@ impl Evaluator<'_> {
                 Ok(Linear { unsigned: false, ..a.scaled(-1)?.plus(&b)? })
             }
             Operation::Freeze if !is_fixed => Ok(inexact(a)),
+            // New code freezes every parameter anyway.
+            Operation::Freeze
+                if here.is_some() && a.poly.variables().into_iter().any(|var| Poly::var(var) == a.poly) =>
+            {
+                Ok(Linear { unsigned: false, ..a })
+            }
             Operation::Cast(Cast::Trunc) if width >= 32 || !is_fixed => Ok(inexact(a)),
             Operation::Cast(Cast::SExt) => {
                 let a = a.exactly_signed(bits(operands[0])?);

@@ -118,7 +118,14 @@ impl Evaluator<'_> {
         // What is settled concerns the current iteration, not the one before.
         let settled = std::mem::take(&mut self.settled);
         self.open_flags.push(phi);
-        let later = self.condition(next, Some(header), true);
+        let (end, targets) = (self.graph[header].terminator(), self.graph[header].successors());
+        let ends_loop = end.operands().first() == Some(&phi)
+            && self.graph.id(targets[0]).is_some_and(|to| !self.graph.contains(Some(header), to))
+            && end.opcode() == Some(Opcode::LLVMBr);
+        let later = match ends_loop {
+            true => self.exit_condition(next, header, true),
+            false => self.condition(next, Some(header), true),
+        };
         self.open_flags.pop();
         self.settled = settled;
         let (later, later_needs) = later?;

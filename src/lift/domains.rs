@@ -52,6 +52,16 @@ impl DomainBuilder<'_> {
             if several || domain.piece_count()? > 1 {
                 domain = domain.simplify();
             }
+            // Where all branches have met again, isl does not always find the way back to one piece.
+            if several && domain.piece_count()? > 1 {
+                let mut earlier = nodes.iter().rev().skip_while(|other| **other != node).skip(1);
+                let fork = earlier.find(
+                    |other| matches!(other, Node::Block(block) if graph.dominates(*block, node.entry())),
+                );
+                if let Some(whole) = fork.and_then(|fork| self.domains.get(&fork.entry())) {
+                    domain = if whole.is_subset(&domain)? { whole.clone() } else { domain };
+                }
+            }
             if domain.piece_count()? > MAX_PIECES {
                 return Err(Obstacle::Limit("cases in its conditions", MAX_PIECES).into());
             }

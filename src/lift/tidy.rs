@@ -26,7 +26,8 @@ pub fn drop_excluded_cases(scop: &mut Scop) -> Result<()> {
             }
         }
         if let Some(domain) = kept.into_iter().reduce(|a, b| a.union(&b)) {
-            statement.domain = domain;
+            let narrower = (domain.piece_count()? > 1).then(|| domain.subtract(&excluded).simplify());
+            statement.domain = narrower.filter(|narrower| narrower.piece_count() == Ok(1)).unwrap_or(domain);
             scop.statements.push(statement);
         }
     }
