@@ -23,6 +23,11 @@ impl Target {
         }
     }
 
+    /// Whether lanes that are `stride` elements apart are best moved as whole vectors under a mask.
+    pub fn interleaves(&self, ty: Ty, stride: i128) -> bool {
+        (2..=4).contains(&stride) && self.masks(ty)
+    }
+
     /// Whether one instruction takes a vector from the middle of two, faster than a load would.
     pub fn shifts_lanes(&self, ty: Ty, lanes: usize) -> bool {
         self.vector_bytes == 64 && ty.bytes() >= 4 && ty.bytes() as usize * lanes == 64

@@ -15,23 +15,38 @@ pub type Pointers = HashMap<(ArrayId, Option<Value>, Poly), Value>;
 enum Pattern {
     Forward,
     Backward,
+    /// Every so many elements.
+    Interleaved(usize),
     Scattered,
 }
 
 impl Generator<'_> {
     fn pattern(&self, transfer: &Transfer) -> Pattern {
-        let (array, subscripts) =
-            (&self.definition.program.arrays[transfer.place.array.0], &transfer.place.subscripts);
-        let stride = array.offset(subscripts).slope(&LANE).and_then(|slope| slope.as_constant());
-        match stride {
+        let (program, place) = (&self.definition.program, &transfer.place);
+        match program.arrays[place.array.0].stride(&place.subscripts, &LANE, transfer.ty) {
             _ if transfer.lanes == 1 => Pattern::Forward,
-            _ if matches!(array.storage, Storage::Rows(_)) && subscripts[0].contains(&LANE) => {
-                Pattern::Scattered
+            Some(1) => Pattern::Forward,
+            Some(-1) => Pattern::Backward,
+            Some(stride) if program.target.interleaves(transfer.ty, stride) => {
+                Pattern::Interleaved(stride as usize)
             }
-            Some(stride) if stride == transfer.ty.bytes() => Pattern::Forward,
-            Some(stride) if stride == -transfer.ty.bytes() => Pattern::Backward,
             _ => Pattern::Scattered,
         }
+    }
+
+    /// A vector with lane `n` of `value` at `n * stride`, and zeros between.
+    fn spaced(&self, value: Value, stride: usize) -> Value {
+        let lanes = value.shape().1;
+        let source = |lane: usize| if lane.is_multiple_of(stride) { lane / stride } else { lanes };
+        self.builder.shuffle(
+            value,
+            self.builder.zero(value.shape()),
+            &Vec::from_iter((0..lanes * stride).map(source)),
+        )
+    }
+
+    fn spaced_mask(&self, guard: Option<Value>, lanes: usize, stride: usize) -> Value {
+        self.spaced(self.builder.splat(guard.unwrap_or(self.builder.integer(1, Ty::BOOL)), lanes), stride)
     }
 
     /// The address of one lane. `guard` covers the load of a row's pointer.
@@ -114,6 +129,15 @@ impl Generator<'_> {
                 let pointer = self.guarded_address(&transfer.place, lane, guard, spare, pointers);
                 builder.insert(all, builder.load(shape.0, pointer, 1), lane)
             }),
+            (Pattern::Interleaved(stride), _) => {
+                let start = self.address(&transfer.place, 0, guard, pointers);
+                let wide = builder.masked_load(
+                    Shape(shape.0, lanes * stride),
+                    start,
+                    self.spaced_mask(guard, lanes, *stride),
+                );
+                builder.shuffle(wide, wide, &Vec::from_iter((0..lanes).map(|lane| lane * stride)))
+            }
             (_, Some(mask)) => builder.masked_load(
                 shape,
                 self.address(&transfer.place, first, guard, pointers),
@@ -159,6 +183,13 @@ impl Generator<'_> {
         }
         let pointer =
             self.address(place, if pattern == Pattern::Backward { lanes - 1 } else { 0 }, guard, pointers);
+        if let Pattern::Interleaved(stride) = pattern {
+            return builder.masked_store(
+                self.spaced(value, stride),
+                pointer,
+                self.spaced_mask(guard, lanes, stride),
+            );
+        }
         let write =
             &mut |_: &mut Self| builder.store(value, pointer, if lanes == 1 { transfer.align } else { 1 });
         match (guard, mask) {

@@ -24,7 +24,8 @@ use std::ffi::{c_char, c_void, CString};
 /// A C++ or Rust symbol as the source spells it. Any other name is returned as it is.
 pub fn demangle(symbol: &str) -> String {
     // SAFETY: the string outlives the call.
-    collect_texts(|sink, user| unsafe { bridge::polytile_demangle(c_string(symbol).as_ptr(), sink, user) }).concat()
+    collect_texts(|sink, user| unsafe { bridge::polytile_demangle(c_string(symbol).as_ptr(), sink, user) })
+        .concat()
 }
 
 fn c_string(text: &str) -> CString {

@@ -43,20 +43,11 @@ impl Lowering<'_> {
     /// Whether a partial vector costs no more than a whole one.
     fn masks_well(&self, body: &Body, vector: &Spread) -> bool {
         body.touches().all(|touch| {
-            let array = &self.arrays[touch.place.array.0];
-            let stride = array
-                .offset(&touch.place.subscripts)
-                .slope(&vector.point)
-                .and_then(|slope| slope.as_constant());
-            let in_one_row = touch
-                .place
-                .subscripts
-                .iter()
-                .zip(&array.strides)
-                .all(|(s, stride)| !stride.is_zero() || !s.contains(&vector.point));
-            in_one_row
-                && (stride == Some(0)
-                    || stride.map(i128::abs) == Some(touch.ty.bytes()) && self.target.masks(touch.ty))
+            match self.arrays[touch.place.array.0].stride(&touch.place.subscripts, &vector.point, touch.ty) {
+                Some(0) => true,
+                Some(1 | -1) => self.target.masks(touch.ty),
+                stride => stride.is_some_and(|stride| self.target.interleaves(touch.ty, stride)),
+            }
         })
     }
 

@@ -56,6 +56,7 @@ pub struct Program {
     pub reused: Vec<ArrayId>,
     /// Whether it has jammed loops without vectors.
     pub has_scalar_jam: bool,
+    pub target: Target,
 }
 
 #[derive(Clone)]
@@ -200,5 +201,5 @@ pub fn lower(scop: &Scop, plan: &Node, target: Target) -> Result<Program> {
     let has_scalar_jam = paths.any(|loops| {
         has(&loops, Kind::has_lanes) && !has(&loops, |kind| matches!(kind, Kind::Vector { .. }))
     });
-    Ok(Program { arrays, code, reused, has_scalar_jam })
+    Ok(Program { arrays, code, reused, has_scalar_jam, target })
 }

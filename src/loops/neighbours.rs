@@ -9,11 +9,9 @@ use crate::algebra::Cond;
 impl Unroller<'_> {
     pub fn load_from_neighbours(&mut self, entry: &Entry) -> Option<StepId> {
         let (lanes, array) = (self.steps.run.lanes as i128, &self.arrays[entry.place.array.0]);
-        let is_contiguous =
-            array.offset(&entry.place.subscripts).slope(&LANE) == Some(entry.ty.bytes().into());
+        let is_contiguous = array.stride(&entry.place.subscripts, &LANE, entry.ty) == Some(1);
         if !self.target.shifts_lanes(entry.ty, lanes as usize)
             || !is_contiguous
-            || self.crosses_rows(entry)
             || entry.place.subscripts.last()?.coefficient(&LANE) != 1
         {
             return None;

@@ -20,7 +20,13 @@ pub fn in_model_order(scop: &Scop) -> Result<Program> {
     if code.descendants().iter().map(size).sum::<usize>() > MAX_STEPS {
         return Err(Error::TooLarge);
     }
-    Ok(Program { arrays: scop.arrays.clone(), code, reused: Vec::new(), has_scalar_jam: false })
+    Ok(Program {
+        arrays: scop.arrays.clone(),
+        code,
+        reused: Vec::new(),
+        has_scalar_jam: false,
+        target: Target::default(),
+    })
 }
 
 fn translate(scop: &Scop, node: AstNode) -> Result<Code> {

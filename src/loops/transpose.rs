@@ -23,8 +23,12 @@ impl Unroller<'_> {
         let Some((last, outer)) = entry.place.subscripts.split_last() else { return false };
         let is_dense = self.arrays[entry.place.array.0].strides.last() == Some(&entry.ty.bytes().into());
         let is_linear = entry.place.subscripts.iter().all(|subscript| subscript.slope(&LANE).is_some());
+        let stride = self.arrays[entry.place.array.0].stride(&entry.place.subscripts, &LANE, entry.ty);
+        let is_near =
+            stride.is_some_and(|stride| stride.abs() == 1 || self.target.interleaves(entry.ty, stride));
         is_dense
             && is_linear
+            && !is_near
             && (outer.iter().any(|subscript| subscript.contains(&LANE)) || last.coefficient(&LANE).abs() > 1)
     }
 

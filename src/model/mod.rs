@@ -13,7 +13,7 @@ pub use invariant::{Invariant, InvariantId, Invariants, TableField};
 pub use operation::{Binary, Cast, Errno, FastMath, Operation, Predicate, Ty};
 pub use reduction::Reduction;
 
-use crate::algebra::{Cond, Poly};
+use crate::algebra::{Cond, Poly, Var};
 use crate::isl::Set;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,6 +77,12 @@ impl Array {
     /// In bytes from the base, or from the row's pointer.
     pub fn offset(&self, subscripts: &[Poly]) -> Poly {
         subscripts.iter().zip(&self.strides).map(|(subscript, stride)| subscript * stride).sum()
+    }
+
+    /// How many values of type `ty` the address moves with each step of `var`, if that is a constant.
+    pub fn stride(&self, subscripts: &[Poly], var: &Var, ty: Ty) -> Option<i128> {
+        let changes_row = matches!(self.storage, Storage::Rows(_)) && subscripts[0].contains(var);
+        self.offset(subscripts).slope(var).filter(|_| !changes_row)?.exact_div(ty.bytes())?.as_constant()
     }
 
     /// Whether the program can see the contents afterwards.

@@ -28,7 +28,7 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     statements::merge_neighbours(scop)?;
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
-    rebase::follow_subscripts(scop);
+    rebase::follow_subscripts(scop)?;
     elements::map_accumulators(scop)?;
     dead::remove_unread(scop);
     expand::privatize(scop)?;

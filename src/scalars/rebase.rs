@@ -2,14 +2,15 @@
 //! which makes `for (j = i + 1; ...) a[j]` a triangle over `a[j]` again.
 
 use crate::algebra::{Poly, Var};
+use crate::isl::Result;
 use crate::model::{LoopId, Scop};
 use std::collections::BTreeSet;
 
-pub fn follow_subscripts(scop: &mut Scop) {
+pub fn follow_subscripts(scop: &mut Scop) -> Result<()> {
     let loops: BTreeSet<_> =
         scop.statements.iter().flat_map(|statement| statement.loops.iter().copied().enumerate()).collect();
     for (depth, id) in loops {
-        let offset = best_offset(scop, depth, id);
+        let offset = best_offset(scop, depth, id)?;
         for statement in scop
             .statements
             .iter_mut()
@@ -23,11 +24,20 @@ pub fn follow_subscripts(scop: &mut Scop) {
                 .map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &(Poly::iter(depth) - &offset)));
         }
     }
+    Ok(())
 }
 
-fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Poly {
-    let (var, mut subscripts) = (Var::Iter(depth), Vec::new());
+fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Result<Poly> {
+    let (var, mut subscripts, mut bounds) = (Var::Iter(depth), Vec::new(), BTreeSet::new());
     for statement in scop.statements.iter().filter(|statement| statement.loops.get(depth) == Some(&id)) {
+        bounds.extend(
+            statement
+                .domain
+                .to_cond()?
+                .inequalities()
+                .filter(|poly| poly.contains(&var))
+                .map(Poly::varying_part),
+        );
         for touch in statement.body.touches() {
             subscripts.extend(
                 touch
@@ -60,5 +70,13 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Poly {
             )
         })
     };
-    [Poly::default()].into_iter().chain(offsets).min_by_key(clutter).unwrap_or_default()
+    // A window over `a[i + k]` stays a box, however often it is read.
+    let slants = |offset: &Poly| {
+        bounds
+            .iter()
+            .map(|bound| bound.replace(&var, &(Poly::iter(depth) - offset.varying_part())).terms().count())
+            .sum::<usize>()
+    };
+    let offsets = offsets.into_iter().filter(|offset| slants(offset) <= slants(&Poly::default()) + 1);
+    Ok([Poly::default()].into_iter().chain(offsets).min_by_key(clutter).unwrap_or_default())
 }

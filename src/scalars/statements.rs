@@ -1,10 +1,12 @@
 //! Regroups operations into statements, so that the model does not depend on where blocks end.
 
+use crate::algebra::{Poly, Var};
 use crate::isl::Result;
 use crate::model::{Body, OpId, Scop, Statement};
+use std::collections::BTreeSet;
 
 /// Cuts each statement into parts that can run in any order: one for each store, unless two stores
-/// share a slow operation, or one of them writes an array that the other needs.
+/// share much of their work, or one of them writes an array that the other needs.
 pub fn split_statements(scop: &mut Scop) {
     scop.statements = scop.statements.iter().flat_map(split).collect();
 }
@@ -43,7 +45,17 @@ fn are_tied(body: &Body, group: &[OpId], effect: OpId) -> bool {
     let conflicts = body.touches().filter(|a| left[a.op.0]).any(|a| {
         body.touches().any(|b| right[b.op.0] && a.place.array == b.place.array && (a.writes || b.writes))
     });
-    conflicts || shared.len() > MOST_REPEATED_OPERATIONS || shared.iter().any(|operation| operation.is_slow())
+    // Results of one shape that read the same elements want the same loops.
+    let counters = |op: OpId| {
+        body[op].polys().iter().flat_map(Poly::variables).filter(Var::varies).collect::<BTreeSet<_>>()
+    };
+    let shares_a_load =
+        body.touches().any(|load| left[load.op.0] && right[load.op.0] && !load.place.subscripts.is_empty());
+    let are_alike = shares_a_load && group.iter().all(|other| counters(*other) == counters(effect));
+    conflicts
+        || are_alike
+        || shared.len() > MOST_REPEATED_OPERATIONS
+        || shared.iter().any(|operation| operation.is_slow())
 }
 
 /// Joins statements that always run one right after the other.

@@ -1,7 +1,7 @@
 //! How long each loop is, or is assumed to be where only the run knows.
 
 use crate::algebra::{Cond, Poly, Var};
-use crate::isl::Result;
+use crate::isl::{Result, Set};
 use crate::model::{Scop, Statement, StmtId};
 
 /// The assumed length of a filter's window, and of a loop that only repeats.
@@ -12,6 +12,9 @@ const BY_RANK: [f64; 5] = [1000.0, 4000.0, 1800.0, 160.0, 48.0];
 
 /// Where each element is used a whole loop's length of times, arrays tend to be smaller.
 const REUSED: f64 = 0.6;
+
+/// A loop of constant length up to this is over the parts of one element, such as colours.
+const SHORT: i128 = 16;
 
 #[derive(Clone, Copy)]
 enum Length {
@@ -35,38 +38,24 @@ pub struct Sizes {
 impl Sizes {
     /// With `pretend_large`, short loops count as long ones, so that small tests get the same plans.
     pub fn new(scop: &Scop, pretend_large: bool) -> Result<Self> {
-        let ranks = scop.statements.iter().flat_map(|statement| statement.body.touches());
-        let ranks = ranks
-            .filter(|touch| scop[touch.place.array].outlives_scop())
-            .map(|touch| touch.place.subscripts.iter().filter(|s| s.varies()).count());
-        let rank = ranks.max().unwrap_or(0);
-        let indexing = |statement: &Statement| {
-            (0..statement.depth()).filter(|depth| guess(scop, statement, *depth, 0.0) == 0.0).count()
-        };
-        let reuses_much = scop.statements.iter().any(|statement| indexing(statement) > rank);
-        let usual = BY_RANK[rank.min(BY_RANK.len() - 1)] * if reuses_much && rank < 3 { REUSED } else { 1.0 };
+        let longest = scop.statements.iter().map(longest_runs).collect::<Result<Vec<_>>>()?;
+        let usual = usual_length(scop, &longest);
         let mut sizes = Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new() };
-        for statement in &scop.statements {
+        for (statement, longest) in scop.statements.iter().zip(&longest) {
             let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
             for depth in 0..statement.depth() {
-                let (iterator, outer) = (Poly::iter(depth), statement.domain.resize(depth + 1).relaxed());
-                let same_outer = Cond::all(
-                    (0..depth).map(|level| Cond::equal(Poly::iter(level), Poly::iter(depth + 1 + level))),
-                );
-                let longest = outer
-                    .product(&outer)
-                    .such_that(&same_outer)
-                    .maximum(&(Poly::iter(2 * depth + 1) - &iterator))?;
+                let (iterator, outer, longest) =
+                    (Poly::iter(depth), statement.domain.resize(depth + 1).relaxed(), longest[depth]);
                 let assumed = guess(scop, statement, depth, usual);
                 lengths.push(match longest.map(|longest| longest as f64 + 1.0) {
                     Some(length) if pretend_large && length > 1.0 => Length::Constant(length.max(assumed)),
                     Some(length) if length < 1e9 => Length::Constant(length),
                     _ => {
                         let value = match assumed == WINDOW {
-                            true => outer
-                                .product(&outer)
-                                .such_that(&same_outer)
-                                .parametric_maximum(&(Poly::iter(2 * depth + 1) - &iterator))?,
+                            true => {
+                                let (pairs, distance) = run_pairs(statement, depth);
+                                pairs.parametric_maximum(&distance)?
+                            }
                             false => {
                                 outer.parametric_maximum(&iterator)? - outer.parametric_minimum(&iterator)?
                             }
@@ -79,7 +68,7 @@ impl Sizes {
                         && poly.varying_part().variables().last() == Some(&Var::Iter(depth))
                 };
                 if assumed != WINDOW
-                    && longest.is_none_or(|longest| longest > 16)
+                    && longest.is_none_or(|longest| longest > SHORT)
                     && shape.inequalities().any(is_slanted)
                 {
                     density *= 0.5;
@@ -167,4 +156,43 @@ fn guess(scop: &Scop, statement: &Statement, depth: usize, usual: f64) -> f64 {
         }
         false => usual,
     }
+}
+
+/// The pairs of iterations of one run of a loop, and how far apart they are.
+fn run_pairs(statement: &Statement, depth: usize) -> (Set, Poly) {
+    let outer = statement.domain.resize(depth + 1).relaxed();
+    let same_outer =
+        Cond::all((0..depth).map(|level| Cond::equal(Poly::iter(level), Poly::iter(depth + 1 + level))));
+    (outer.product(&outer).such_that(&same_outer), Poly::iter(2 * depth + 1) - Poly::iter(depth))
+}
+
+/// For each loop, the most iterations that it can have less one, if there is a bound.
+fn longest_runs(statement: &Statement) -> Result<Vec<Option<i128>>> {
+    (0..statement.depth())
+        .map(|depth| run_pairs(statement, depth))
+        .map(|(pairs, distance)| pairs.maximum(&distance))
+        .collect()
+}
+
+fn usual_length(scop: &Scop, longest: &[Vec<Option<i128>>]) -> f64 {
+    let (mut rank, mut loops) = (0, 0);
+    for (statement, longest) in scop.statements.iter().zip(longest) {
+        let is_long = |depth: &usize| {
+            longest[*depth].is_none_or(|longest| longest > SHORT)
+                && guess(scop, statement, *depth, 0.0) == 0.0
+        };
+        let long: Vec<_> = (0..statement.depth()).filter(is_long).map(Var::Iter).collect();
+        for touch in statement.body.touches().filter(|touch| scop[touch.place.array].outlives_scop()) {
+            rank = rank.max(
+                touch
+                    .place
+                    .subscripts
+                    .iter()
+                    .filter(|subscript| subscript.mentions(&|var| long.contains(var)))
+                    .count(),
+            );
+        }
+        loops = loops.max(long.len());
+    }
+    BY_RANK[rank.min(BY_RANK.len() - 1)] * if loops > rank && rank < 3 { REUSED } else { 1.0 }
 }

@@ -68,7 +68,8 @@ impl Judge<'_> {
         let smallest =
             capped(ladder(largest).take_while(|size| test(&capped(*size))).last().unwrap_or(largest));
         let symbols: Vec<_> = self.sizes.symbols_of(self.heaviest()).collect();
-        let work: Poly = symbols.iter().map(|index| self.sizes.symbols[*index].value.clone()).product();
+        let work: Poly =
+            symbols.iter().map(|index| self.sizes.symbols[*index].value.clone().greatest(1.into())).product();
         Cond::le(symbols.iter().map(|index| smallest[*index]).product::<f64>() as i128, work)
     }
 

@@ -285,10 +285,16 @@ impl Member<'_> {
                     .iter()
                     .filter(|access| access.1 == writes)
                     .count()
-                    .min(stream.stride(iterator).unwrap_or(1) as usize);
+                    .min(stream.stride(iterator).filter(|stride| *stride <= 16).unwrap_or(1) as usize);
                 let length = f64::from(1 << dense.unwrap_or(fields).clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
                 shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.0 };
+            }
+            Some((iterator, _)) if stream.stride(iterator) > Some(1) => {
+                let stride = stream.stride(iterator).unwrap_or(1) as f64;
+                accesses = (stride * lanes * stream.bytes / target.vector_bytes as f64).max(1.0)
+                    * if writes { 2.5 } else { 1.8 };
+                shuffles = 0.5 * stride * if target.vector_bytes >= 64 { 1.0 } else { 2.5 };
             }
             // A vector that is as long as a cache line nearly always straddles two.
             Some(_) if !stream.is_scratch => {

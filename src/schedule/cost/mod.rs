@@ -172,7 +172,9 @@ impl<'a> Model<'a> {
         let faults = if scratch <= room { (scratch - WARM_HEAP_BYTES).max(0.0) * PAGE_FAULT } else { 1e30 };
         // Prefetching hides most of the shorter of the two.
         let (busy, waiting) = (estimate.compute / repeats, misses.sum::<f64>() * density * estimate.crowding);
-        busy.max(waiting) + 0.35 * busy.min(waiting) + faults / repeats
+        // Scratch that grows with several sizes suits only some shapes of problem.
+        let bulk = 1.0 + 0.15 * (scratch / WARM_HEAP_BYTES).max(1.0).log2();
+        (busy.max(waiting) + 0.35 * busy.min(waiting)) * bulk + faults / repeats
     }
 
     /// The original, as LLVM would compile it.

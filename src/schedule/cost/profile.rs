@@ -42,7 +42,8 @@ pub struct Stream {
     pub accesses: Vec<(OpId, bool, Vec<i64>)>,
     /// The iterators that occur in a clamp, a quotient or the like.
     pub bent: u32,
-    is_dense: bool,
+    strides: Vec<Option<i64>>,
+    widest_interleaving: i64,
 }
 
 pub struct Profile {
@@ -61,21 +62,14 @@ pub struct Profile {
 }
 
 impl Stream {
-    /// Elements from one value of the iterator to the next, if they are in one row.
+    /// Elements from one value of the iterator to the next, if that is a constant.
     pub fn stride(&self, iterator: usize) -> Option<i64> {
-        match self.slopes.split_last() {
-            _ if self.uses & 1 << iterator == 0 => Some(0),
-            // A temporary is laid out for whichever loop is vectorized.
-            _ if self.is_scratch => Some(1),
-            Some((last, outer)) if self.is_dense && outer.iter().all(|slopes| slopes[iterator] == 0) => {
-                Some(last[iterator].abs())
-            }
-            _ => None,
-        }
+        self.strides[iterator]
     }
 
+    /// Whether a vector along the iterator has to be put together from pieces.
     pub fn is_strided(&self, iterator: usize) -> bool {
-        self.stride(iterator).is_none_or(|stride| stride > 1)
+        self.stride(iterator).is_none_or(|stride| stride > self.widest_interleaving)
     }
 
     pub fn writes(&self) -> bool {
@@ -134,6 +128,19 @@ impl Profile {
                 .iter()
                 .map(|s| (0..depth).map(|iterator| slope(s, Var::Iter(iterator))).collect())
                 .collect();
+            let straightened: Vec<Poly> = slopes
+                .iter()
+                .map(|slopes| {
+                    (0..depth).map(|iterator| Poly::iter(iterator) * i128::from(slopes[iterator])).sum()
+                })
+                .collect();
+            let stride = |iterator: usize| match array.storage {
+                // A temporary is laid out for whichever loop is vectorized.
+                Storage::Temporary => Some(slopes.iter().any(|slopes| slopes[iterator] != 0).into()),
+                _ => array
+                    .stride(&straightened, &Var::Iter(iterator), touch.ty)
+                    .map(|stride| stride.abs() as i64),
+            };
             let access = (touch.op, touch.writes, subscripts.iter().map(offset).collect());
             match streams
                 .iter_mut()
@@ -151,7 +158,11 @@ impl Profile {
                             .iter()
                             .any(|s| s.filter(|vars| matches!(vars[..], [Var::Term(_)])).contains(var))
                     }),
-                    is_dense: array.strides.last() == Some(&touch.ty.bytes().into()),
+                    strides: (0..depth).map(stride).collect(),
+                    widest_interleaving: (2..)
+                        .take_while(|stride| target.interleaves(touch.ty, *stride))
+                        .last()
+                        .unwrap_or(1) as i64,
                     accesses: vec![access],
                     slopes,
                 }),
