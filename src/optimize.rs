@@ -3,7 +3,8 @@
 use crate::algebra::{Cond, Poly, Term, Var};
 use crate::check::{self, Step};
 use crate::loops::{self, Program};
-use crate::model::{dependences, Scop};
+use crate::model::print::{Names, Printer};
+use crate::model::{dependences, Dependence, Scop};
 use crate::options::Options;
 use crate::schedule::{self, Choice};
 use crate::target::Target;
@@ -82,30 +83,42 @@ pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, C
     within_limits(lifted)?;
     let mut scop = lifted.clone();
     phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
-    within_limits(&scop)?;
-    if log::log_enabled!(log::Level::Debug) {
-        let names = crate::model::print::Names::new(&scop);
-        log::debug!(
-            "{}",
-            crate::model::print::Printer { scop: &scop, names: &names }
-                .model(&|index| format!("%{index}"))?
-                .join("\n")
-        );
-    }
-    let dependences = phase(lifted, "finding dependences", || dependences(&scop))?;
-    let choice = phase(lifted, "scheduling", || schedule::choose(&scop, &dependences, target, options))?;
-    let choice = choice.ok_or(Decline::Unprofitable("no other order is predicted to be faster"))?;
-    log::debug!(
-        "predicted gain {:.1} if {}\n{}",
-        choice.gain,
-        choice.worthwhile.render(&|var| Poly::var(var.clone()).to_string()),
-        loops::print::plan(&scop, &choice.plan)
-    );
+    let variant = phase(lifted, "copying pivots", || scalars::with_snapshots(&scop)).ok().flatten();
+    let other = variant.and_then(|variant| scheduled(variant, target, options).ok());
+    let Scheduled { scop, dependences, choice } = match (scheduled(scop, target, options), other) {
+        (Ok(own), Some(other)) if other.choice.cycles < own.choice.cycles => other,
+        (own, other) => own.or_else(|decline| other.ok_or(decline))?,
+    };
     match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {
         Err(Refusal::Analysis(error)) => Err(error.into()),
         Err(refusal) => Err(Decline::Refused(refusal)),
         Ok(()) => Ok((scop, choice)),
     }
+}
+
+struct Scheduled {
+    scop: Scop,
+    dependences: Vec<Dependence>,
+    choice: Choice,
+}
+
+fn scheduled(scop: Scop, target: Target, options: &Options) -> Result<Scheduled, Decline> {
+    within_limits(&scop)?;
+    if log::log_enabled!(log::Level::Debug) {
+        let printer = Printer { scop: &scop, names: &Names::new(&scop) };
+        log::debug!("{}", printer.model(&|index| format!("%{index}"))?.join("\n"));
+    }
+    let dependences = phase(&scop, "finding dependences", || dependences(&scop))?;
+    let choice = phase(&scop, "scheduling", || schedule::choose(&scop, &dependences, target, options))?;
+    let choice = choice.ok_or(Decline::Unprofitable("no other order is predicted to be faster"))?;
+    let sizes = || choice.worthwhile.render(&|var| Poly::var(var.clone()).to_string());
+    log::debug!(
+        "predicted gain {:.1} if {}\n{}",
+        choice.gain,
+        sizes(),
+        loops::print::plan(&scop, &choice.plan)
+    );
+    Ok(Scheduled { scop, dependences, choice })
 }
 
 pub fn generate(

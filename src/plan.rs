@@ -3,7 +3,7 @@
 //! Each loop has, for each statement inside it, an affine *row*: the instance runs in the iteration
 //! that its row evaluates to. Loops are known by their depth in the tree.
 
-use crate::algebra::{Poly, Var};
+use crate::algebra::{Cond, Poly, Var};
 use crate::model::{ArrayId, OpId, Scop, StmtId};
 use std::collections::BTreeMap;
 
@@ -57,14 +57,35 @@ impl Kind {
     }
 }
 
-/// Runs the instances whose row is below `threshold`, and then the others.
+/// Runs first the instances whose row is on one side of the current iteration of an enclosing loop,
+/// and then the others.
 #[derive(Clone, Debug)]
 pub struct Split {
     pub rows: Rows,
-    /// In terms of the [`counter`]s of enclosing loops.
-    pub threshold: Poly,
-    pub below: Box<Node>,
-    pub above: Box<Node>,
+    /// Of that loop.
+    pub depth: usize,
+    pub cut: Cut,
+    pub first: Box<Node>,
+    pub second: Box<Node>,
+}
+
+/// Which values go first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cut {
+    Before,
+    UpToEnd,
+    Within,
+}
+
+impl Cut {
+    /// For an iteration that covers `width` values from `start` on.
+    pub fn takes(self, value: &Poly, start: &Poly, width: usize) -> Cond {
+        match self {
+            Cut::Before => Cond::lt(value, start),
+            Cut::UpToEnd => Cond::lt(value, start + width as i128),
+            Cut::Within => Cond::le(start, value).and(Cut::UpToEnd.takes(value, start, width)),
+        }
+    }
 }
 
 /// Computes one operand of a statement for all its instances in `body` first, into a buffer.
@@ -103,7 +124,7 @@ impl Node {
             Node::Statement(_) => Vec::new(),
             Node::Sequence(parts) => parts.iter().collect(),
             Node::Loop(Loop { body, .. }) | Node::Pack(Pack { body, .. }) => vec![body],
-            Node::Split(split) => vec![&split.below, &split.above],
+            Node::Split(split) => vec![&split.first, &split.second],
         }
     }
 
@@ -112,7 +133,7 @@ impl Node {
             Node::Statement(_) => Vec::new(),
             Node::Sequence(parts) => parts.iter_mut().collect(),
             Node::Loop(Loop { body, .. }) | Node::Pack(Pack { body, .. }) => vec![body],
-            Node::Split(split) => vec![&mut split.below, &mut split.above],
+            Node::Split(split) => vec![&mut split.first, &mut split.second],
         }
     }
 

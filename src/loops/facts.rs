@@ -42,6 +42,20 @@ impl Facts {
         Ok(Cond::all(parts))
     }
 
+    /// Less the alternatives that the other conjuncts rule out.
+    pub fn without_impossible_cases(&self, cond: &Cond) -> Result<Cond> {
+        let (choices, mut plain) = cond.partition(|part| matches!(part, Cond::Any(_)));
+        for choice in choices.conjuncts() {
+            let Cond::Any(cases) = choice else { unreachable!("partitioned so") };
+            let mut possible = Vec::new();
+            for case in cases {
+                possible.extend(self.is_possible(&plain.clone().and(case.clone()))?.then(|| case.clone()));
+            }
+            plain = plain.and(Cond::any(possible));
+        }
+        Ok(plain)
+    }
+
     /// Like `simplify`, but false if the condition cannot hold.
     pub fn decide(&self, cond: &Cond, known: &Cond) -> Result<Cond> {
         match self.is_possible(&known.clone().and(cond.clone()))? {

@@ -1,6 +1,6 @@
 //! Rewrites a plan's statements in terms of its loops' variables.
 
-use super::facts::as_set;
+use super::facts::{as_set, Facts};
 use super::storage::{self, Axis};
 use super::{Error, Result};
 use crate::algebra::{Cond, Poly, Var};
@@ -88,13 +88,22 @@ pub fn place(scop: &Scop, plan: &Node) -> Result<(Tree, Vec<Array>)> {
         storage::lay_out(&mut arrays[id.0], &axes, &storage::temporary_order(scop, plan, id));
         origins.insert(id, axes);
     }
-    let mut placer = Placer { scop, arrays, origins, path: Vec::new(), parts: Vec::new(), packs: Vec::new() };
+    let mut placer = Placer {
+        scop,
+        facts: Facts::new(scop),
+        arrays,
+        origins,
+        path: Vec::new(),
+        parts: Vec::new(),
+        packs: Vec::new(),
+    };
     let tree = placer.node(plan)?;
     Ok((tree, placer.arrays))
 }
 
 struct Placer<'a> {
     scop: &'a Scop,
+    facts: Facts,
     arrays: Vec<Array>,
     origins: BTreeMap<ArrayId, Vec<Axis>>,
     path: Vec<&'a Loop>,
@@ -145,11 +154,15 @@ impl<'a> Placer<'a> {
             }
             Node::Split(split) => {
                 let mut sides = Vec::new();
-                for (side, is_below) in [(&split.below, true), (&split.above, false)] {
+                for (side, is_first) in [(&split.first, true), (&split.second, false)] {
                     let mark = self.parts.len();
                     for (id, row) in &split.rows {
-                        let below = Cond::lt(row, &split.threshold);
-                        self.parts.push((*id, if is_below { below } else { !below }));
+                        let first = split.cut.takes(
+                            row,
+                            &Poly::var(counter(split.depth)),
+                            self.path[split.depth].kind.width(),
+                        );
+                        self.parts.push((*id, if is_first { first } else { !first }));
                     }
                     sides.push(self.node(side)?);
                     self.parts.truncate(mark);
@@ -203,7 +216,12 @@ impl<'a> Placer<'a> {
                     if axis.extent == 1.into() { Poly::default() } else { &*subscript - &axis.start };
             }
         }
-        Ok(Piece { domain: Cond::all(conds), body, rows, first_depth: 0 })
+        Ok(Piece {
+            domain: self.facts.without_impossible_cases(&Cond::all(conds))?,
+            body,
+            rows,
+            first_depth: 0,
+        })
     }
 
     /// Makes the buffer and the loops that fill it.

@@ -1,9 +1,9 @@
 //! A plan as C-like text.
 
-use crate::algebra::{Poly, Var};
+use crate::algebra::Poly;
 use crate::model::print::Names;
 use crate::model::{Scop, StmtId};
-use crate::plan::{Kind, Loop, Node, Pack, VARIABLES_PER_LOOP};
+use crate::plan::{Cut, Kind, Loop, Node, Pack};
 use std::fmt::Write;
 
 /// Each loop lists the row of each statement in it, in the statement's iterators `i0`, `i1`, ...
@@ -50,15 +50,8 @@ impl Printer<'_> {
         let _ = writeln!(self.text, "{}{text}", "  ".repeat(indent));
     }
 
-    fn poly(&self, poly: &Poly) -> String {
-        poly.render(&|var| match var {
-            Var::Dim(index) => format!("c{}", index / VARIABLES_PER_LOOP),
-            _ => self.names.variable(var),
-        })
-    }
-
     fn rows<'r>(&self, rows: impl Iterator<Item = (&'r StmtId, &'r Poly)>) -> String {
-        rows.map(|(id, row)| format!("{}: {}", self.names.statement(*id), self.poly(row)))
+        rows.map(|(id, row)| format!("{}: {}", self.names.statement(*id), self.names.poly(row)))
             .collect::<Vec<_>>()
             .join(", ")
     }
@@ -78,17 +71,18 @@ impl Printer<'_> {
                 self.line(indent, "}");
             }
             Node::Split(split) => {
+                let relation = match split.cut {
+                    Cut::Before => "before",
+                    Cut::UpToEnd => "up to the end of",
+                    Cut::Within => "within",
+                };
                 self.line(
                     indent,
-                    &format!(
-                        "where ({{{}}} < {}) {{",
-                        self.rows(split.rows.iter()),
-                        self.poly(&split.threshold)
-                    ),
+                    &format!("where ({{{}}} {relation} c{}) {{", self.rows(split.rows.iter()), split.depth),
                 );
-                self.node(&split.below, indent + 1, depth);
+                self.node(&split.first, indent + 1, depth);
                 self.line(indent, "} then {");
-                self.node(&split.above, indent + 1, depth);
+                self.node(&split.second, indent + 1, depth);
                 self.line(indent, "}");
             }
             Node::Pack(Pack { statement, value, copy, body }) => {

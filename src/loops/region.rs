@@ -13,7 +13,7 @@ use crate::algebra::{interval, Cond, Poly, Var};
 use crate::model::{Body, Touch};
 use crate::plan::{counter, Kind};
 
-const MOST_STEADY_CASES: usize = 3;
+const MOST_STEADY_CASES: usize = 4;
 
 /// A piece as a region sees it.
 pub struct Member<'a> {

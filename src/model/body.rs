@@ -184,6 +184,14 @@ impl Body {
         self.touches().any(|touch| touch.writes && touch.place.array == array)
     }
 
+    /// The element of the array that it stores, or else the first that it loads.
+    pub fn element_of(&self, array: ArrayId) -> Option<&Place> {
+        self.touches()
+            .filter(|touch| touch.place.array == array)
+            .min_by_key(|touch| !touch.writes)
+            .map(|touch| touch.place)
+    }
+
     pub fn uses(&self, array: ArrayId) -> bool {
         self.touches().any(|touch| touch.place.array == array)
     }

@@ -191,6 +191,18 @@ impl Scop {
         ArrayId(self.arrays.len() - 1)
     }
 
+    /// This id and all after it are free.
+    pub fn unused_loop(&self) -> LoopId {
+        LoopId(
+            self.statements
+                .iter()
+                .flat_map(|statement| &statement.loops)
+                .map(|id| id.0 + 1)
+                .max()
+                .unwrap_or(0),
+        )
+    }
+
     pub fn touches(&self, array: ArrayId) -> impl Iterator<Item = (StmtId, Touch<'_>)> {
         let all = self.ids().flat_map(|id| self[id].body.touches().map(move |touch| (id, touch)));
         all.filter(move |(_, touch)| touch.place.array == array)

@@ -117,14 +117,7 @@ fn expand(scop: &mut Scop, array: ArrayId, depth: usize) -> Result<()> {
                 .enumerate()
                 .for_each(|(inner, at)| element.subscripts[*at] = Poly::iter(depth + inner));
             let dims: Vec<_> = (0..depth).chain(kept.iter().map(|at| depth + at)).map(Poly::iter).collect();
-            let fresh = scop
-                .statements
-                .iter()
-                .chain(copies_out.iter().map(|(_, copy)| copy))
-                .flat_map(|statement: &Statement| &statement.loops)
-                .map(|id| id.0 + 1)
-                .max()
-                .unwrap_or(0);
+            let fresh = scop.unused_loop().0 + position * places[0].subscripts.len();
             let after = users[users.len() - 1];
             copies_out.push((
                 after,

@@ -9,8 +9,10 @@ mod expand;
 mod flow;
 mod forward;
 mod rebase;
+mod snapshots;
 mod statements;
 
+pub use snapshots::with_snapshots;
 pub use statements::split_statements;
 
 use crate::isl::Result;

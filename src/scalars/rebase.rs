@@ -70,13 +70,18 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Result<Poly> {
             )
         })
     };
-    // A window over `a[i + k]` stays a box, however often it is read.
+    // A window over `a[i + k]` stays a box however often it is read, but a store to it is made plain.
+    let is_of_a_store = |offset: &Poly| {
+        subscripts.iter().any(|(s, writes)| *writes && *s * s.coefficient(&var) == Poly::iter(depth) + offset)
+    };
     let slants = |offset: &Poly| {
         bounds
             .iter()
             .map(|bound| bound.replace(&var, &(Poly::iter(depth) - offset.varying_part())).terms().count())
             .sum::<usize>()
     };
-    let offsets = offsets.into_iter().filter(|offset| slants(offset) <= slants(&Poly::default()) + 1);
+    let offsets = offsets
+        .into_iter()
+        .filter(|offset| slants(offset) <= slants(&Poly::default()) + 1 || is_of_a_store(offset));
     Ok([Poly::default()].into_iter().chain(offsets).min_by_key(clutter).unwrap_or_default())
 }

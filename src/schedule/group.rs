@@ -1,7 +1,7 @@
 //! Statements that are being scheduled together, and the dependences that no outer loop has met yet.
 
 use super::cost::Span;
-use crate::algebra::{Cond, Poly};
+use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};
 use crate::model::{Dependence, Hazard, LoopId, Scop, StmtId};
 use crate::plan::{Kind, Rows};
@@ -60,12 +60,17 @@ impl Edge {
         Ok(self.least(distance)? == Some(0) && self.least(&-distance.clone())? == Some(0))
     }
 
-    /// The pairs that satisfy `cond`, if there are any.
+    /// The pairs that satisfy `cond` for some value of its further dimensions, if there are any.
     pub fn such_that(&self, cond: Cond) -> Result<Option<Rc<Edge>>> {
         if let Some(known) = self.parts.borrow().get(&cond) {
             return Ok(known.clone());
         }
-        let pairs = self.pairs.such_that(&cond);
+        let depth = |var| if let Var::Iter(depth) = var { Some(depth + 1) } else { None };
+        let dims = cond.variables().into_iter().filter_map(depth).fold(self.pairs.dims(), usize::max);
+        let mut pairs = self.pairs.resize(dims).such_that(&cond);
+        if dims > self.pairs.dims() {
+            pairs = pairs.resize(self.pairs.dims()).simplify();
+        }
         let part = (!pairs.is_empty()?)
             .then(|| Edge::new((self.source, self.sink, self.is_reduction), self.source_depth, pairs));
         self.parts.borrow_mut().insert(cond, part.clone());

@@ -11,10 +11,10 @@ use super::group::Group;
 use super::pack::{self, Operand, Readiness};
 use super::rows::{self, Pairing};
 use super::search::{Contest, Search};
-use crate::algebra::Poly;
+
 use crate::isl::Result;
 use crate::model::StmtId;
-use crate::plan::{counter, Kind, Node, Pack, Rows, Split};
+use crate::plan::{Cut, Kind, Node, Pack, Rows, Split};
 
 /// Jammed rows by vectors, for 32 registers and for 16.
 const SHAPES: [(usize, usize); 9] = [(6, 4), (8, 3), (6, 2), (4, 4), (4, 2), (4, 3), (8, 1), (4, 1), (2, 2)];
@@ -60,6 +60,12 @@ struct Shape {
 pub fn offer(contest: &mut Contest) -> Result<()> {
     let group = contest.group;
     let main = group.main().expect("a group with a loop");
+    // Statements that exclude each other gain nothing from one tile, unless they cannot be parted.
+    if contest.search.model.profile(main).rivals.iter().any(|rival| group.spans.contains_key(rival))
+        && group.components().len() > 1
+    {
+        return Ok(());
+    }
     let mut tried = Vec::new();
     for pairing in [Pairing::ByLoop, Pairing::ByStore] {
         let mut found = Vec::new();
@@ -303,11 +309,12 @@ impl Kernel<'_> {
         };
         let border = self.jam.into_iter().chain([vector]).find(|axis| Some(axis.iterator) == split);
         let mut node = match cut.zip(border) {
-            Some(((carried, size), border)) => Node::Split(Split {
+            Some(((carried, _), border)) => Node::Split(Split {
                 rows: border.rows.clone(),
-                threshold: Poly::var(counter(top)) + size as i128,
-                below: panel(group, &[])?.into(),
-                above: panel(&pack::beyond(group, border.rows, carried.rows)?, &operands)?.into(),
+                depth: top,
+                cut: Cut::UpToEnd,
+                first: panel(group, &[])?.into(),
+                second: panel(&pack::beyond(group, border.rows, carried.rows)?, &operands)?.into(),
             }),
             None => panel(group, &operands)?,
         };

@@ -3,6 +3,7 @@
 //! `search` lists the transformations, each in a file of its own. They ask `group` and `rows` what
 //! the dependences allow, and `cost` what a plan would take. None knows any particular computation.
 
+mod blocks;
 mod cost;
 mod distribute;
 mod group;
@@ -21,13 +22,14 @@ use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
 use crate::model::{Dependence, Scop, Statement};
 use crate::options::Options;
-use crate::plan::{Kind, Node};
+use crate::plan::{Kind, Loop, Node};
 use crate::target::Target;
 
 pub struct Choice {
     pub plan: Node,
     /// How many times faster it is predicted to be, at the assumed sizes.
     pub gain: f64,
+    pub cycles: f64,
     /// The sizes at which it is predicted to be faster at all.
     pub worthwhile: Cond,
     /// The sizes at which its parallel loops are worth threads.
@@ -71,6 +73,7 @@ pub fn choose(
         return Ok(options.force.then_some(Choice {
             plan: original,
             gain: 1.0,
+            cycles: f64::INFINITY,
             worthwhile: Cond::TRUE,
             worth_threads: Cond::TRUE,
         }));
@@ -86,11 +89,8 @@ pub fn choose(
     let mut plan =
         search::Search::new(&model, options.parallel).best(&root)?.map_or(original.clone(), |best| best.node);
     parallel::keep_best_loops(&mut plan, &model, options.force);
-    log::debug!(
-        "{:.3e} cycles for the chosen {}",
-        model.cycles(&plan, &root.spans),
-        crate::loops::print::outline(&plan)
-    );
+    let cycles = model.cycles(&plan, &root.spans);
+    log::debug!("{cycles:.3e} cycles for the chosen {}", crate::loops::print::outline(&plan));
     let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
     let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
     let (mut worthwhile, mut worth_threads) = (Cond::TRUE, Cond::TRUE);
@@ -105,16 +105,12 @@ pub fn choose(
     if let Some(size) = options.tile_size {
         resize_tiles(&mut plan, size as usize);
     }
-    Ok(Some(Choice { plan, gain, worthwhile, worth_threads }))
+    Ok(Some(Choice { plan, gain, cycles, worthwhile, worth_threads }))
 }
 
 fn resize_tiles(node: &mut Node, size: usize) {
-    match node {
-        Node::Loop(own) if matches!(own.kind, Kind::Tile(_)) => own.kind = Kind::Tile(size),
-        Node::Split(split) if split.threshold.constant_part() > 1 => {
-            split.threshold = split.threshold.without_constant() + size as i128
-        }
-        _ => {}
+    if let Node::Loop(own @ Loop { kind: Kind::Tile(_), .. }) = node {
+        own.kind = Kind::Tile(size);
     }
     node.children_mut().into_iter().for_each(|child| resize_tiles(child, size));
 }

@@ -9,7 +9,7 @@ use super::rows;
 use super::search::Contest;
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::Result;
-use crate::plan::{counter, Node, Rows, Split};
+use crate::plan::{Cut, Node, Rows, Split};
 
 pub fn offer(contest: &mut Contest) -> Result<()> {
     let (search, group) = (contest.search, contest.group);
@@ -39,15 +39,16 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     );
     let at = search.in_order(&side(group, &rows, pivot, |a, b| Cond::equal(a, b))?)?;
     if let (Some(below), Some(at), Some(above)) = (search.best(&below)?, at, search.best(&above)?) {
-        let split = |shift: i128, below: Node, above: Node| {
+        let split = |cut: Cut, first: Node, second: Node| {
             Node::Split(Split {
                 rows: rows.clone(),
-                threshold: Poly::var(counter(*depth)) + shift,
-                below: below.into(),
-                above: above.into(),
+                depth: *depth,
+                cut,
+                first: first.into(),
+                second: second.into(),
             })
         };
-        contest.offer(split(0, below.node, split(1, at, above.node)));
+        contest.offer(split(Cut::Before, below.node, split(Cut::UpToEnd, at, above.node)));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::cost::Model;
 use super::group::Group;
-use super::{distribute, lanes, panels, pivot, rows, time_tiles};
+use super::{blocks, distribute, lanes, panels, pivot, rows, time_tiles};
 use crate::isl::Result;
 use crate::plan::{Kind, Loop, Node, Rows};
 use std::cell::Cell;
@@ -32,7 +32,7 @@ pub struct Contest<'a> {
 }
 
 /// Each offers its plans for the contest's group. The simplest come first.
-const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 7] = [
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 8] = [
     lanes::offer,
     distribute::offer,
     keep_outer_loop,
@@ -40,6 +40,7 @@ const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 7] = [
     time_tiles::offer,
     pivot::offer,
     panels::offer,
+    blocks::offer,
 ];
 
 #[rustfmt::skip] fn noise(node: &Node) -> f64 { use std::hash::*; let Ok(seed) = std::env::var("SEED") else { return 1.0 }; let mut h = DefaultHasher::new(); (seed, crate::loops::print::outline(node)).hash(&mut h); ((h.finish() % 1000) as f64 / 1000.0 * std::env::var("NOISE").map_or(0.7, |s| s.parse().unwrap())).exp() } // EXPERIMENT

@@ -13,10 +13,10 @@
 #[cfg(test)]
 mod tests;
 
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{Cond, Poly};
 use crate::isl::{self, Set};
 use crate::model::{Dependence, Errno, Hazard, Scop, StmtId, Storage};
-use crate::plan::{counter, Kind, Loop, Node, Pack, Rows, Split};
+use crate::plan::{Kind, Loop, Node, Pack, Rows, Split};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
@@ -163,29 +163,24 @@ impl<'a> Walk<'a> {
         self.node(&own.body)
     }
 
-    /// `poly` on a set whose last dimensions are the counters.
-    fn with_counters(&self, poly: &Poly, set: &Set) -> Poly {
-        let first = set.dims() - self.path.len();
-        poly.substitute(&|var: &Var| {
-            (0..self.path.len()).find(|depth| counter(*depth) == *var).map(|depth| Poly::iter(first + depth))
-        })
-    }
-
     fn split(self, split: &'a Split) -> Result {
-        for (side, is_below) in [(&split.below, true), (&split.above, false)] {
+        let width = self.path[split.depth].kind.width();
+        for (side, is_first) in [(&split.first, true), (&split.second, false)] {
             let is_here = |value: &Poly, set: &Set| {
-                let below = Cond::lt(value, self.with_counters(&split.threshold, set));
-                if is_below {
-                    below
+                // The last dimensions are the counters.
+                let first =
+                    split.cut.takes(value, &Poly::iter(set.dims() - self.path.len() + split.depth), width);
+                if is_first {
+                    first
                 } else {
-                    !below
+                    !first
                 }
             };
             let mut walk = self.clone();
             for each in &mut walk.together {
                 let (source, sink) = ends(self.scop, &split.rows, each.dependence)?;
                 let (source, sink) = (is_here(&source, &each.pairs), is_here(&sink, &each.pairs));
-                if is_below {
+                if is_first {
                     each.forbid_order(&sink.clone().and(!source.clone()))?;
                 }
                 each.pairs = each.pairs.such_that(&source.and(sink));

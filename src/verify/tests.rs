@@ -123,7 +123,8 @@ fn each_instance_runs_exactly_once() {
 fn a_split_may_not_put_a_sink_first_or_lose_instances() {
     let split = |row, above: Node| {
         let (below, above) = (nest(&[(J, POINT)], &[FIRST]).into(), above.into());
-        let split = Split { rows: rows(&[FIRST], row), threshold: Poly::var(counter(0)) - 5, below, above };
+        let split =
+            Split { rows: rows(&[FIRST], row + 5), depth: 0, cut: Cut::Before, first: below, second: above };
         around(&[(I, POINT)], Node::Split(split))
     };
     let inner = |row| nest(&[(row, POINT)], &[FIRST]);

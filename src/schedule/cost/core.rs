@@ -4,6 +4,7 @@
 use super::profile::{Profile, Stream};
 use super::span::Span;
 use crate::target::Target;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Operations that the front end issues in a cycle, and that the core looks ahead.
 const ISSUE_WIDTH: f64 = 5.5;
@@ -57,7 +58,18 @@ pub struct Member<'a> {
 /// The cycles of all iterations. The loop is entered `entries` times, and registers are filled `fills` times.
 pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, target: Target) -> f64 {
     let (mut each, mut once) = (Demand::default(), Demand::default());
-    members.iter().for_each(|member| member.add(unroll, &mut each, &mut once, target));
+    // Statements that update one array take turns, and so do their registers.
+    let mut needs = BTreeMap::<_, (f64, f64)>::new();
+    for member in members {
+        member.add(unroll, &mut each, &mut once, target);
+        let need = needs
+            .entry(member.profile.streams.iter().find(|stream| stream.writes()).map(|stream| stream.array))
+            .or_default();
+        *need =
+            (need.0.max(std::mem::take(&mut each.registers)), need.1.max(std::mem::take(&mut each.pointers)));
+    }
+    (each.registers, each.pointers) =
+        needs.into_values().fold((0.0, 0.0), |sum, need| (sum.0 + need.0, sum.1 + need.1));
     // A vector that overlaps one which was just stored waits until that store is done.
     let is_stored = |array| {
         members
@@ -97,6 +109,19 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
 pub fn ragged(profile: &Profile, span: &Span) -> f64 {
     let work: f64 = profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum();
     span.runs * span.instances() * (work + 2.0)
+}
+
+/// A statement in short loops of constant length, which LLVM unrolls fully and turns into short vectors.
+pub fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
+    let arithmetic: f64 = profile.ops.iter().map(|op| op.timing.scalar).sum();
+    let accesses = profile
+        .streams
+        .iter()
+        .filter(|stream| !stream.is_scratch)
+        .map(|stream| stream.accesses.len())
+        .sum::<usize>();
+    let is_regular = !profile.has_calls && profile.streams.iter().all(|stream| stream.bent == 0);
+    instances * arithmetic.max(0.35 * accesses as f64) / if is_regular { lanes } else { 0.5 }
 }
 
 /// For one pass of the loop through the diagonals that cut its lanes.
@@ -153,6 +178,9 @@ impl Member<'_> {
         }
         for stream in &self.profile.streams {
             let is_kept = stream.uses & self.moving == 0;
+            if !is_kept && stream.writes() {
+                each.latency = each.latency.max(self.stalls(stream));
+            }
             if !is_kept && stream.accesses.iter().any(|access| live[access.0 .0]) {
                 each.pointers += self.rows(stream);
             }
@@ -244,11 +272,30 @@ impl Member<'_> {
         keys.len() as f64
     }
 
+    /// A vector load waits for a store that it overlaps only in part, or that was masked.
+    fn stalls(&self, stream: &Stream) -> f64 {
+        let Some((along, _)) = self.span.vector.filter(|_| stream.accesses.iter().any(|access| !access.1))
+        else {
+            return 0.0;
+        };
+        let shifts = |iterator: usize| {
+            stream.stride(along) == Some(1)
+                && stream.stride(iterator).is_some_and(|stride| (1..self.span.lanes as i64).contains(&stride))
+                && !stream.is_scratch
+        };
+        let repeats = |iterator: usize| stream.has_guarded_store && stream.stride(iterator) == Some(0);
+        let jammed = self
+            .span
+            .jam
+            .filter(|(iterator, _)| shifts(*iterator) || repeats(*iterator))
+            .map_or(0, |(_, count)| count);
+        3.0 * FORWARDING * (jammed + usize::from(self.iterator.is_some_and(shifts))) as f64
+    }
+
     /// How many rows of the array one iteration touches.
     fn rows(&self, stream: &Stream) -> f64 {
         let outer = stream.slopes.len().saturating_sub(1);
-        let rows: std::collections::BTreeSet<_> =
-            stream.accesses.iter().map(|(_, _, offsets)| &offsets[..outer]).collect();
+        let rows: BTreeSet<_> = stream.accesses.iter().map(|(_, _, offsets)| &offsets[..outer]).collect();
         let across = |along: Option<(usize, usize)>, lanes: usize| {
             along
                 .filter(|(iterator, _)| stream.stride(*iterator).is_none())

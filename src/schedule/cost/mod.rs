@@ -14,9 +14,10 @@ use super::group::Group;
 use super::sizes::Sizes;
 use crate::loops::STACK_BYTES;
 use crate::model::{ArrayId, Scop, StmtId, Storage};
-use crate::plan::{Kind, Loop, Node, Pack};
+use crate::plan::{Cut, Kind, Loop, Node, Pack};
 use crate::target::Target;
 use caches::{Footprint, Level, LEVELS};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 pub const MAX_ITERATORS: usize = 12;
@@ -46,6 +47,8 @@ pub struct Model<'a> {
     /// For each temporary, the statements that use it.
     temporaries: Vec<(ArrayId, Vec<StmtId>)>,
     levels: [Level; LEVELS],
+    /// Whether LLVM compiles the loops, rather than polytile.
+    is_original: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -113,7 +116,14 @@ impl<'a> Model<'a> {
         let temporaries = temporaries
             .map(|array| (array, scop.ids().filter(|id| scop[*id].body.uses(array)).collect()))
             .collect();
-        Self { machine, roots, shapes, temporaries, levels: caches::levels(machine.target) }
+        Self {
+            machine,
+            roots,
+            shapes,
+            temporaries,
+            levels: caches::levels(machine.target),
+            is_original: Cell::new(false),
+        }
     }
 
     pub fn scop(&self) -> &Scop {
@@ -183,10 +193,10 @@ impl<'a> Model<'a> {
         self.vectorize_around_short_loops(&mut unrolled);
         let mut tiled = original.clone();
         self.unroll_fixed_tiles(&mut tiled);
-        [original, &unrolled, &tiled]
-            .map(|plan| self.cycles(plan, &self.roots))
-            .into_iter()
-            .fold(f64::INFINITY, f64::min)
+        self.is_original.set(true);
+        let estimates = [original, &unrolled, &tiled].map(|plan| self.cycles(plan, &self.roots));
+        self.is_original.set(false);
+        estimates.into_iter().fold(f64::INFINITY, f64::min)
     }
 
     /// LLVM makes a register tile of two short loops of constant length inside a sum.
@@ -280,7 +290,7 @@ impl<'a> Model<'a> {
         std::array::from_fn(|level| self.levels[level].cost(&all))
     }
 
-    fn visit(&self, node: &Node, spans: &Spans) -> Estimate {
+    fn visit<'n>(&self, node: &'n Node, spans: &Spans) -> Estimate {
         match node {
             Node::Statement(id) => {
                 let (profile, span, footprints) =
@@ -301,17 +311,22 @@ impl<'a> Model<'a> {
                 self.in_turn(spans, parts.iter().map(|part| (part, in_node(spans, part))).collect())
             }
             Node::Split(split) => {
-                let (mut below, mut above, size) =
-                    (spans.clone(), spans.clone(), split.threshold.constant_part() as f64);
-                for ((id, below), above) in below.iter_mut().zip(above.values_mut()) {
-                    if let Some(iterator) = below.iterator_in(&split.rows[id]) {
+                let side = |node: &'n Node, is_first: bool| {
+                    let mut own = in_node(spans, node);
+                    for (id, span) in &mut own {
                         // A split at a pivot cuts the loop in half, on average.
-                        let size = if size == 0.0 { below.extent[iterator] / 2.0 } else { size };
-                        below.extent[iterator] = below.extent[iterator].min(size);
-                        above.extent[iterator] = (above.extent[iterator] - size).max(1.0);
+                        let half = span
+                            .iterator_in(&split.rows[id])
+                            .map_or(1.0, |iterator| span.extent[iterator] / 2.0);
+                        span.cut(
+                            &split.rows[id],
+                            if split.cut == Cut::Before { half } else { span.strips[split.depth].into() },
+                            is_first,
+                        );
                     }
-                }
-                self.in_turn(spans, vec![(&split.below, below), (&split.above, above)])
+                    (node, own)
+                };
+                self.in_turn(spans, vec![side(&split.first, true), side(&split.second, false)])
             }
             Node::Pack(pack) => self.pack(pack, spans),
             Node::Loop(own) => self.repeat(own, spans),
@@ -419,7 +434,34 @@ impl<'a> Model<'a> {
         for (level, misses) in body.misses.iter_mut().enumerate() {
             *misses = if self.levels[level].holds(&each) { cold[level] } else { trips * *misses };
         }
-        Estimate { compute: body.compute + 2.0 * most_runs(spans), misses: body.misses, footprints, crowding }
+        let mut compute = body.compute + 2.0 * most_runs(spans);
+        let is_short = |span: &Span| {
+            (0..MAX_ITERATORS).all(|iterator| {
+                !span.is_free(iterator)
+                    || span.is_known(iterator) && span.extent[iterator] <= UNROLLED_BY_LLVM
+            })
+        };
+        if self.is_original.get()
+            && spans.values().all(|span| {
+                is_short(span) && span.vector.is_none() && span.instances() <= 4.0 * UNROLLED_BY_LLVM
+            })
+        {
+            let unrolled = spans.iter().map(|(id, span)| {
+                let (profile, parallel) = (
+                    self.profile(*id),
+                    (0..MAX_ITERATORS).filter(|iterator| {
+                        span.is_free(*iterator) && self.profile(*id).carriers & 1 << iterator == 0
+                    }),
+                );
+                let lanes = parallel
+                    .map(|iterator| span.extent[iterator])
+                    .fold(1.0, f64::max)
+                    .min((self.target().vector_bytes / profile.widest_bytes).max(1) as f64);
+                core::unrolled(profile, span.runs * span.instances(), lanes)
+            });
+            compute = compute.min(unrolled.sum());
+        }
+        Estimate { compute, misses: body.misses, footprints, crowding }
     }
 
     fn innermost(&self, own: &Loop, spans: &Spans) -> f64 {

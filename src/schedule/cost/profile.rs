@@ -42,6 +42,7 @@ pub struct Stream {
     pub accesses: Vec<(OpId, bool, Vec<i64>)>,
     /// The iterators that occur in a clamp, a quotient or the like.
     pub bent: u32,
+    pub has_guarded_store: bool,
     strides: Vec<Option<i64>>,
     widest_interleaving: i64,
 }
@@ -55,6 +56,8 @@ pub struct Profile {
     /// A bit for each loop that carries a dependence of the statement on itself, other than that of a
     /// sum which may be reordered.
     pub carriers: u32,
+    /// The statements in the same loops that never run in the same iteration.
+    pub rivals: Vec<StmtId>,
     /// For each iterator, those that share an inequality of the domain with it.
     pub ties: [u16; MAX_ITERATORS],
     /// Whether LLVM's vectorizer gives up on it.
@@ -96,6 +99,10 @@ impl Profile {
                 .filter(|iterator| test(&Var::Iter(*iterator)))
                 .fold(0, |bits, iterator| bits | 1 << iterator)
         };
+        let mut rivals = Vec::new();
+        for other in scop.ids().filter(|other| scop[*other].loops == scop[id].loops) {
+            rivals.extend(scop[other].domain.intersect(&scop[id].domain).is_empty()?.then_some(other));
+        }
         let mut ties = [0; MAX_ITERATORS];
         for poly in scop[id].domain.to_cond()?.inequalities() {
             let together: u32 = bits(&|var| poly.contains(var));
@@ -164,6 +171,9 @@ impl Profile {
                         .last()
                         .unwrap_or(1) as i64,
                     accesses: vec![access],
+                    has_guarded_store: body
+                        .touches()
+                        .any(|other| other.writes && other.guarded && other.place.array == touch.place.array),
                     slopes,
                 }),
             }
@@ -176,6 +186,7 @@ impl Profile {
             widest_bytes: data().map(|op| op.ty.bytes() as usize).max().unwrap_or(8),
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
             carriers,
+            rivals,
             ties,
             has_calls: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..)))),
         })

@@ -28,6 +28,8 @@ pub struct Span {
     /// How often this point is reached.
     pub runs: f64,
     pub is_tiled: bool,
+    /// The width of each loop so far.
+    pub strips: Vec<u16>,
     /// The iterator, and how many copies there are.
     pub jam: Option<(usize, usize)>,
     pub vector: Option<(usize, usize)>,
@@ -51,6 +53,7 @@ impl Span {
             ties: profile.ties,
             runs: density,
             is_tiled: false,
+            strips: Vec::new(),
             jam: None,
             vector: None,
             lanes: 1,
@@ -115,6 +118,7 @@ impl Span {
 
     pub fn enter(&mut self, row: &Poly, kind: Kind) {
         self.runs *= self.trips(row, kind);
+        self.strips.push(kind.width().min(u16::MAX.into()) as u16);
         let Some(iterator) = self.iterator_in(row) else {
             self.is_pinned |= kind.has_lanes();
             return;
@@ -134,6 +138,19 @@ impl Span {
             Kind::Point { .. } => {}
         }
         self.fixed |= 1 << iterator;
+    }
+
+    /// Keeps `size` values of the row, or all but those.
+    pub fn cut(&mut self, row: &Poly, size: f64, keeps_them: bool) {
+        if let Some(iterator) = self.iterator_in(row) {
+            let extent = self.extent[iterator];
+            self.extent[iterator] = if keeps_them { extent.min(size) } else { (extent - size).max(1.0) };
+            if !keeps_them {
+                // The diagonal is in the other part.
+                self.ties[iterator] = 0;
+                self.ties.iter_mut().for_each(|ties| *ties &= !(1 << iterator));
+            }
+        }
     }
 
     /// How many values the iterator takes while the loops inside run.
