@@ -36,7 +36,8 @@ struct Demand {
 
 impl Demand {
     fn cycles(&self) -> f64 {
-        (self.arithmetic + 0.5 * self.shuffles)
+        // Loads compete with arithmetic for the schedulers long before their own units are full.
+        (self.arithmetic + 0.5 * self.shuffles + 0.2 * self.loads)
             .max(self.shuffles)
             .max(self.loads + 0.3 * self.stores)
             .max(self.stores)
@@ -133,8 +134,9 @@ pub fn diagonal(member: &Member, iterator: usize, length: f64) -> f64 {
     let steps = (width(span.jam, 1).max(width(span.vector, span.lanes)) as f64).min(length);
     let (rows, vectors) =
         (span.jam.map_or(1, |jam| jam.1) as f64, span.vector.map_or(1, |vector| vector.1) as f64);
+    let streams = member.profile.streams.iter().filter(|stream| span.packed.is_empty() || stream.writes());
     let is_strided =
-        span.packed.is_empty() && span.vector.is_some_and(|(along, _)| member.profile.crosses_rows(along));
+        span.vector.is_some_and(|(along, _)| streams.clone().any(|stream| stream.is_strided(along)));
     let each = if is_strided { 1.5 * span.lanes as f64 } else { RAGGED };
     steps * (ENTRY_WITH_LANES + rows * (vectors + 1.0) / 2.0 * each)
 }
@@ -333,7 +335,9 @@ impl Member<'_> {
                     .filter(|access| access.1 == writes)
                     .count()
                     .min(stream.stride(iterator).filter(|stride| *stride <= 16).unwrap_or(1) as usize);
-                let length = f64::from(1 << dense.unwrap_or(fields).clamp(1, self.span.lanes.min(8)).ilog2());
+                // Registers are filled and drained one vector at a time.
+                let neighbours = if stream.uses & self.moving == 0 { 1 } else { dense.unwrap_or(fields) };
+                let length = f64::from(1 << neighbours.clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
                 shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.0 };
             }

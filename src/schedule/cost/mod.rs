@@ -3,6 +3,8 @@
 
 mod caches;
 mod core;
+mod innermost;
+mod original;
 mod profile;
 mod span;
 
@@ -25,8 +27,6 @@ pub const MAX_ITERATORS: usize = 12;
 /// The first touch of fresh memory, in cycles for each byte, and how much `malloc` has at hand.
 const PAGE_FAULT: f64 = 0.3;
 const WARM_HEAP_BYTES: f64 = 1.5e6;
-/// LLVM unrolls a loop with a constant length up to this, and may then vectorize the one around it.
-const UNROLLED_BY_LLVM: f64 = 16.0;
 
 pub type Spans = BTreeMap<StmtId, Span>;
 
@@ -185,73 +185,6 @@ impl<'a> Model<'a> {
         // Scratch that grows with several sizes suits only some shapes of problem.
         let bulk = 1.0 + 0.15 * (scratch / WARM_HEAP_BYTES).max(1.0).log2();
         (busy.max(waiting) + 0.35 * busy.min(waiting)) * bulk + faults / repeats
-    }
-
-    /// The original, as LLVM would compile it.
-    pub fn as_compiled(&self, original: &Node) -> f64 {
-        let mut unrolled = original.clone();
-        self.vectorize_around_short_loops(&mut unrolled);
-        let mut tiled = original.clone();
-        self.unroll_fixed_tiles(&mut tiled);
-        self.is_original.set(true);
-        let estimates = [original, &unrolled, &tiled].map(|plan| self.cycles(plan, &self.roots));
-        self.is_original.set(false);
-        estimates.into_iter().fold(f64::INFINITY, f64::min)
-    }
-
-    /// LLVM makes a register tile of two short loops of constant length inside a sum.
-    fn unroll_fixed_tiles(&self, node: &mut Node) {
-        let tile = node.loops().map(|own| (own, own.rows.iter().next())).collect::<Vec<_>>();
-        if let (Node::Loop(_), [(sum, _), (jammed, Some((id, row))), (vector, Some((_, column)))]) =
-            (&*node, &tile[..])
-        {
-            let (span, profile) = (&self.roots[*id], self.profile(**id));
-            let length = |row| {
-                span.iterator_in(row)
-                    .filter(|iterator| span.is_known(*iterator))
-                    .map(|iterator| span.extent[iterator] as usize)
-            };
-            let lanes = (self.target().vector_bytes / profile.widest_bytes).max(1);
-            let is_perfect = sum.rows.len() == vector.rows.len()
-                && span.iterator_in(column).is_some_and(|inner| !profile.crosses_rows(inner));
-            if let Some((rows, columns)) = length(row)
-                .zip(length(column))
-                .filter(|(rows, columns)| is_perfect && rows * columns <= 32 * lanes)
-            {
-                let body = Node::repeat(sum.rows.clone(), Kind::POINT, (*vector.body).clone());
-                let kind = Kind::Vector { lanes: lanes.min(columns), count: columns.div_ceil(lanes) };
-                *node = Node::repeat(
-                    jammed.rows.clone(),
-                    Kind::Jam(rows),
-                    Node::repeat(vector.rows.clone(), kind, body),
-                );
-                return;
-            }
-        }
-        node.children_mut().into_iter().for_each(|child| self.unroll_fixed_tiles(child));
-    }
-
-    fn vectorize_around_short_loops(&self, node: &mut Node) {
-        if let Node::Loop(own) = node {
-            let suits = |(id, row): (&StmtId, _)| {
-                let (span, profile) = (&self.roots[id], self.profile(*id));
-                let Some(iterator) = span.iterator_in(row) else { return false };
-                let is_short = (iterator + 1..profile.depth)
-                    .all(|inner| span.is_known(inner) && span.extent[inner] <= UNROLLED_BY_LLVM);
-                let member =
-                    Member { profile, span: span.clone(), iterator: Some(iterator), moving: 1 << iterator };
-                is_short
-                    && span.extent[iterator] > UNROLLED_BY_LLVM
-                    && profile.is_in_a_store(iterator)
-                    && member.suits_llvm()
-            };
-            if own.body.loops().count() > 0 && own.rows.iter().all(suits) {
-                let widest = own.rows.keys().map(|id| self.profile(*id).widest_bytes).max().unwrap_or(8);
-                own.kind = Kind::Vector { lanes: (self.target().vector_bytes / widest).max(1), count: 2 };
-                return;
-            }
-        }
-        node.children_mut().into_iter().for_each(|child| self.vectorize_around_short_loops(child));
     }
 
     /// How often a team of threads is started.
@@ -434,108 +367,7 @@ impl<'a> Model<'a> {
         for (level, misses) in body.misses.iter_mut().enumerate() {
             *misses = if self.levels[level].holds(&each) { cold[level] } else { trips * *misses };
         }
-        let mut compute = body.compute + 2.0 * most_runs(spans);
-        let is_short = |span: &Span| {
-            (0..MAX_ITERATORS).all(|iterator| {
-                !span.is_free(iterator)
-                    || span.is_known(iterator) && span.extent[iterator] <= UNROLLED_BY_LLVM
-            })
-        };
-        if self.is_original.get()
-            && spans.values().all(|span| {
-                is_short(span) && span.vector.is_none() && span.instances() <= 4.0 * UNROLLED_BY_LLVM
-            })
-        {
-            let unrolled = spans.iter().map(|(id, span)| {
-                let (profile, parallel) = (
-                    self.profile(*id),
-                    (0..MAX_ITERATORS).filter(|iterator| {
-                        span.is_free(*iterator) && self.profile(*id).carriers & 1 << iterator == 0
-                    }),
-                );
-                let lanes = parallel
-                    .map(|iterator| span.extent[iterator])
-                    .fold(1.0, f64::max)
-                    .min((self.target().vector_bytes / profile.widest_bytes).max(1) as f64);
-                core::unrolled(profile, span.runs * span.instances(), lanes)
-            });
-            compute = compute.min(unrolled.sum());
-        }
+        let compute = (body.compute + 2.0 * most_runs(spans)).min(self.fully_unrolled(spans));
         Estimate { compute, misses: body.misses, footprints, crowding }
-    }
-
-    fn innermost(&self, own: &Loop, spans: &Spans) -> f64 {
-        let is_vector = own.kind.has_lanes();
-        let member = |(id, outer): (&StmtId, &Span), kind: Kind| {
-            let (iterator, mut span) = (outer.iterator_in(&own.rows[id])?, outer.clone());
-            span.enter(&own.rows[id], kind);
-            Some(Member {
-                profile: self.profile(*id),
-                span,
-                iterator: Some(iterator).filter(|_| !kind.has_lanes()),
-                moving: 1 << iterator,
-            })
-        };
-        let is_steady =
-            |(id, span): &(&StmtId, &Span)| span.iterator_in(&own.rows[*id]).is_some() && !span.is_pinned;
-        let mut members: Vec<_> =
-            spans.iter().filter(is_steady).filter_map(|each| member(each, own.kind)).collect();
-        let interruptions: f64 = spans
-            .iter()
-            .filter(|each| !is_steady(each))
-            .map(|(id, span)| core::ragged(self.profile(*id), span))
-            .sum();
-        let entries = spans.iter().filter(is_steady).map(|(_, span)| span.runs).fold(0.0, f64::max);
-        if members.is_empty() {
-            return interruptions;
-        }
-        // Accumulators stay in registers across the loops just outside that do not move them either.
-        let (mut fills, main) = (entries, &members[0]);
-        let stored = main
-            .profile
-            .streams
-            .iter()
-            .filter(|stream| stream.writes())
-            .fold(0, |uses, stream| uses | stream.uses);
-        let root = &self.roots[spans.iter().find(is_steady).expect("there is a member").0];
-        for outer in (0..main.iterator.filter(|_| stored & main.moving == 0).unwrap_or(0)).rev() {
-            let is_lanes =
-                main.span.jam.iter().chain(&main.span.vector).any(|(iterator, _)| *iterator == outer);
-            if stored & 1 << outer != 0
-                || is_lanes
-                || !main.profile.streams.iter().any(|stream| stream.uses & 1 << outer != 0)
-            {
-                break;
-            }
-            fills /= root.extent[outer].min(16.0);
-        }
-        let unroll = if let Kind::Point { unroll } = own.kind { unroll } else { 1 };
-        let mut cycles = core::cycles(&members, unroll, entries, fills, self.target());
-        if let Some(iterator) = members[0].iterator {
-            let (main, length) =
-                (&members[0], spans.iter().find(is_steady).expect("there is a member").1.extent[iterator]);
-            // The iterations that do not fill an unrolled step, and those on a diagonal.
-            if unroll > 1 {
-                cycles += core::cycles(&members, 1, entries, entries, self.target())
-                    * 2.0
-                    * (length % unroll as f64)
-                    / length;
-            }
-            cycles += entries * length / root.extent[iterator] * core::diagonal(main, iterator, length);
-        }
-        let is_open = !is_vector
-            && unroll == 1
-            && members.iter().all(|m| m.span.jam.is_none() && m.span.vector.is_none() && m.suits_llvm());
-        let lanes = self.target().vector_bytes
-            / members.iter().map(|member| member.profile.widest_bytes).max().unwrap_or(8);
-        if is_open && lanes > 1 {
-            members = spans
-                .iter()
-                .filter(is_steady)
-                .filter_map(|each| member(each, Kind::Vector { lanes, count: 2 }))
-                .collect();
-            cycles = cycles.min(core::cycles(&members, 1, entries, entries, self.target()));
-        }
-        cycles + interruptions
     }
 }

@@ -1,0 +1,84 @@
+//! An innermost loop: its steady iterations, and the odd ones at its ends and on its diagonals.
+
+use super::core::{self, Member};
+use super::{Model, Span, Spans};
+use crate::model::StmtId;
+use crate::plan::{Kind, Loop};
+
+impl Model<'_> {
+    /// The cycles of all runs of a loop that has only statements inside.
+    pub(super) fn innermost(&self, own: &Loop, spans: &Spans) -> f64 {
+        let is_vector = own.kind.has_lanes();
+        let member = |(id, outer): (&StmtId, &Span), kind: Kind| {
+            let (iterator, mut span) = (outer.iterator_in(&own.rows[id])?, outer.clone());
+            span.enter(&own.rows[id], kind);
+            Some(Member {
+                profile: self.profile(*id),
+                span,
+                iterator: Some(iterator).filter(|_| !kind.has_lanes()),
+                moving: 1 << iterator,
+            })
+        };
+        let is_steady =
+            |(id, span): &(&StmtId, &Span)| span.iterator_in(&own.rows[*id]).is_some() && !span.is_pinned;
+        let mut members: Vec<_> =
+            spans.iter().filter(is_steady).filter_map(|each| member(each, own.kind)).collect();
+        let interruptions: f64 = spans
+            .iter()
+            .filter(|each| !is_steady(each))
+            .map(|(id, span)| core::ragged(self.profile(*id), span))
+            .sum();
+        let entries = spans.iter().filter(is_steady).map(|(_, span)| span.runs).fold(0.0, f64::max);
+        if members.is_empty() {
+            return interruptions;
+        }
+        // Accumulators stay in registers across the loops just outside that do not move them either.
+        let (mut fills, main) = (entries, &members[0]);
+        let stored = main
+            .profile
+            .streams
+            .iter()
+            .filter(|stream| stream.writes())
+            .fold(0, |uses, stream| uses | stream.uses);
+        let root = &self.roots[spans.iter().find(is_steady).expect("there is a member").0];
+        for outer in (0..main.iterator.filter(|_| stored & main.moving == 0).unwrap_or(0)).rev() {
+            let is_lanes =
+                main.span.jam.iter().chain(&main.span.vector).any(|(iterator, _)| *iterator == outer);
+            if stored & 1 << outer != 0
+                || is_lanes
+                || !main.profile.streams.iter().any(|stream| stream.uses & 1 << outer != 0)
+            {
+                break;
+            }
+            fills /= root.extent[outer].min(16.0);
+        }
+        let unroll = if let Kind::Point { unroll } = own.kind { unroll } else { 1 };
+        let mut cycles = core::cycles(&members, unroll, entries, fills, self.target());
+        if let Some(iterator) = members[0].iterator {
+            let (main, length) =
+                (&members[0], spans.iter().find(is_steady).expect("there is a member").1.extent[iterator]);
+            // The iterations that do not fill an unrolled step, and those on a diagonal.
+            if unroll > 1 {
+                cycles += core::cycles(&members, 1, entries, entries, self.target())
+                    * 2.0
+                    * (length % unroll as f64)
+                    / length;
+            }
+            cycles += entries * length / root.extent[iterator] * core::diagonal(main, iterator, length);
+        }
+        let is_open = !is_vector
+            && unroll == 1
+            && members.iter().all(|m| m.span.jam.is_none() && m.span.vector.is_none() && m.suits_llvm());
+        let lanes = self.target().vector_bytes
+            / members.iter().map(|member| member.profile.widest_bytes).max().unwrap_or(8);
+        if is_open && lanes > 1 {
+            members = spans
+                .iter()
+                .filter(is_steady)
+                .filter_map(|each| member(each, Kind::Vector { lanes, count: 2 }))
+                .collect();
+            cycles = cycles.min(core::cycles(&members, 1, entries, entries, self.target()));
+        }
+        cycles + interruptions
+    }
+}
