@@ -31,10 +31,12 @@ def command(*words: object) -> str:
     return shlex.join(str(word) for word in words)
 
 
-def links_with_openmp() -> bool:
-    arguments = [str(tools / "clang"), "-fopenmp", "-x", "c", "-", "-o", str(output / "openmp-probe")]
+def links_with(*flags: str) -> bool:
+    arguments = [str(tools / "clang"), *flags, "-x", "c", "-", "-o", str(output / "probe")]
     return (
-        subprocess.run(arguments, input=b"int main(void) {}", capture_output=True, check=False).returncode
+        subprocess.run(
+            arguments, input=b"#include <stdio.h>\nint main(void) {}", capture_output=True, check=False
+        ).returncode
         == 0
     )
 
@@ -94,8 +96,8 @@ features = {
     f"llvm{major}": True,
     "flang": (tools / "flang").exists(),
     "lld": (tools / "ld.lld").exists(),
-    "openmp": links_with_openmp(),
-    "qemu-aarch64": all(map(shutil.which, ["qemu-aarch64", "aarch64-linux-gnu-gcc"])),
+    "openmp": links_with("-fopenmp"),
+    "qemu-aarch64": shutil.which("qemu-aarch64") and links_with("--target=aarch64-linux-gnu", "-static"),
     "rustc": rustc_matches(),
     "slow": bool(os.environ.get("POLYTILE_SLOW_TESTS")),
     "x86_64": platform.machine() == "x86_64",
