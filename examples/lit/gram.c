@@ -4,7 +4,7 @@
 
 // The dot product of every pair of rows.
 void gram(int rows, int columns, const float *samples, float *result) {
-  for (int i = 0; i < rows; i++) // expected-remark {{optimized}}
+  for (int i = 0; i < rows; i++) // expected-remark-re {{{{^}}optimized}}
     for (int j = 0; j < rows; j++) {
       float sum = 0;
       for (int k = 0; k < columns; k++)

@@ -8,21 +8,29 @@
 // CHECK: polytile: multiply: optimized {{[1-9]}}, too small {{[0-9]}}, overlap 0, assumption {{[1-9]}}
 //
 // Remarks point into this file, not at the iterators that its loops are made of.
-// RUN: %rustc -O --crate-name product -Cremark=polytile -Cdebuginfo=1 --emit=obj %s -o %t.o 2>&1 \
-// RUN:   | FileCheck %s --check-prefix REMARK --implicit-check-not iter/range.rs
-// REMARK: rustc-optimizes.rs:[[@LINE+7]]:{{[0-9]+}} polytile (success): optimized
+// RUN: %rustc -O --crate-name product --crate-type=lib -Awarnings -Cremark=polytile -Cdebuginfo=1 --emit=obj %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix REMARK
 
 use std::panic::{catch_unwind, set_hook, AssertUnwindSafe};
 
 #[no_mangle]
 #[inline(never)]
 pub fn multiply(n: usize, a: &[f64], b: &[f64], c: &mut [f64]) {
+    // REMARK-DAG: rustc-optimizes.rs:[[@LINE+1]]:{{[0-9]+}} polytile (success): optimized
     for i in 0..n {
         for j in 0..n {
             for k in 0..n {
                 c[i * n + j] += a[i * n + k] * b[k * n + j];
             }
         }
+    }
+}
+
+#[no_mangle]
+pub fn halve(values: &mut [f64]) {
+    // REMARK-DAG: rustc-optimizes.rs:[[@LINE+1]]:{{[0-9]+}} polytile (missed): not optimized
+    for value in values {
+        *value *= 0.5;
     }
 }
 

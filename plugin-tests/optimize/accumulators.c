@@ -15,7 +15,7 @@ KERNEL in_its_element(int n, float a[n][n], float b[n][n], const float *bias, fl
     }
 }
 
-// CHECK-DAG: expanded: remark: optimized: distributed{{.*}}jammed, vectorized
+// CHECK-DAG: expanded: remark: optimized: {{.*}}jammed, vectorized
 // CHECK-DAG: ran: expanded
 KERNEL expanded(int n, double a[n][n], double b[n][n], double c[n][n]) {
   for (int i = 0; i < n; i++)

@@ -32,10 +32,22 @@ KERNEL in_both_directions(int n, int sweeps, double u[n][n]) {
         u[i][j] = 0.24 * (u[i - 1][j] + u[i][j - 1] + u[i][j + 1] + u[i + 1][j]);
 }
 
+// CHECK-DAG: with_running_sum: remark: optimized: {{.*}}distributed
+// CHECK-DAG: ran: with_running_sum
+KERNEL with_running_sum(int n, double x[n][n], double *totals, double *sums) {
+  for (int j = 0; j < n; j++) {
+    totals[j] = 0;
+    for (int i = 0; i < n; i++)
+      totals[j] = 0.5 * totals[j] + x[i][j];
+    sums[j + 1] = sums[j] + totals[j];
+  }
+}
+
 int main(void) {
   EACH_SIZE(n, 1003) {
     TRY(along_rows(n, floats(n * n), floats(n * n)));
     TRY(down_columns(n, doubles(n * n)));
+    TRY(with_running_sum(n, doubles(n * n), doubles(n), doubles(n + 1)));
     TRY(in_both_directions(n, 21, doubles(n * n)));
   }
 }

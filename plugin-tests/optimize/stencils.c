@@ -15,20 +15,20 @@ KERNEL plate(int n, int steps, double u[n][n], double next[n][n]) {
   }
 }
 
-// FORCED-DAG: rod: remark: optimized: {{.*}}skewed{{.*}}tiled
-// FORCED-DAG: ran: rod
-KERNEL rod(int n, int steps, float *u, float *next) {
+// CHECK-DAG: rod: remark: optimized: {{.*}}skewed{{.*}}tiled
+// CHECK-DAG: ran: rod
+KERNEL rod(int n, int steps, double *u, double *next) {
   for (int step = 0; step < steps; step++) {
     for (int i = 1; i < n - 1; i++)
-      next[i] = 0.5f * u[i] + 0.25f * (u[i - 1] + u[i + 1]);
+      next[i] = 0.5 * u[i] + 0.25 * (u[i - 1] + u[i + 1]);
     for (int i = 1; i < n - 1; i++)
-      u[i] = next[i];
+      u[i] = 0.5 * next[i] + 0.25 * (next[i - 1] + next[i + 1]);
   }
 }
 
 int main(void) {
   EACH_SIZE(n, 1203) {
     TRY(plate(n, 23, doubles(n * n), doubles(n * n)));
-    TRY(rod(n * n, 37, floats(n * n), floats(n * n)));
+    TRY(rod(n * n, 37, doubles(n * n), doubles(n * n)));
   }
 }
