@@ -1,4 +1,5 @@
 // Standard algorithms as the inner loops of a nest.
+// REQUIRES: standard-library
 // RUN: %same_cxx | FileCheck %s
 
 #include "Inputs/vectors.h"

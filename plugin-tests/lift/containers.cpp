@@ -1,4 +1,5 @@
 // Standard containers, with and without bounds checks.
+// REQUIRES: standard-library
 // RUN: %same_cxx | FileCheck %s
 
 #include "Inputs/vectors.h"

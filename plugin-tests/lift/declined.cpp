@@ -1,4 +1,5 @@
 // A declined nest gets one remark, which names the obstacle. The nests inside it are still tried.
+// REQUIRES: standard-library
 // RUN: env POLYTILE_OPTIONS=force %clangxx -O2 -c %s -o %t.o -Rpass=polytile -Rpass-missed=polytile \
 // RUN:   -fno-caret-diagnostics 2>&1 | grep '^%s' | sort -t: -k2n | FileCheck %s --implicit-check-not=remark
 

@@ -99,9 +99,10 @@ impl Region {
         let is_plain = |block: Block| {
             instructions::is_plain_branch(block.terminator())
                 || block.terminator().opcode() == Some(Opcode::LLVMInvoke)
+                    && block.successors()[0] == graph[self.entry()]
         };
         if !graph[self.entry()].predecessors().into_iter().all(is_plain) {
-            return Err(Obstacle::Instruction("a computed jump just before it").into());
+            return Err(Obstacle::Instruction("a computed jump or an exception that leads into it").into());
         }
         Ok(())
     }

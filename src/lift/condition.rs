@@ -4,7 +4,7 @@ use super::collapsed::will_be_affine;
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
-use crate::detect::{is_version_call, BlockId};
+use crate::detect::{is_version_call, BlockId, Extent};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Need, Operation, Predicate, Ty};
 
@@ -266,6 +266,23 @@ impl Evaluator<'_> {
             (Predicate::UGE | Predicate::SGE, false) | (Predicate::ULE | Predicate::SLE, true) => !less,
             _ => !at_most,
         };
-        Ok((cond, a.and_needs(&b.needs).needs))
+        let mut both = a.and_needs(&b.needs);
+        let cond = match self.region.extent {
+            Extent::Nest => cond.map(&mut |poly| without_huge_limit(poly, &mut both)),
+            Extent::Maximal => cond,
+        };
+        Ok((cond, both.needs))
     }
+}
+
+/// No size comes near this. isl multiplies the constants of a set, and its results must fit 64 bits.
+const HUGE: i128 = 1 << 36;
+
+/// Settles a comparison of a size with a huge constant, on the assumption that the size is not huge.
+fn without_huge_limit(poly: &Poly, assumed: &mut Linear) -> Poly {
+    if poly.varies() || poly.constant_part().abs() <= HUGE {
+        return poly.clone();
+    }
+    assumed.require(poly.without_constant(), -HUGE as i64, HUGE as i64);
+    poly.constant_part().signum().into()
 }

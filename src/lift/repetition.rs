@@ -50,7 +50,10 @@ impl Evaluator<'_> {
                     consequences(next, holds, &mut facts);
                 }
             }
-            all.extend(facts);
+            // A test in an inner loop is settled for that loop's last iteration only.
+            let is_tested_once =
+                |test: Value| self.home(test).is_none_or(|home| graph.contains(graph.level(home), header));
+            all.extend(facts.into_iter().filter(|(test, _)| is_tested_once(*test)));
         }
         all
     }
