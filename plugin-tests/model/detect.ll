@@ -5,7 +5,7 @@
 ; CHECK-NEXT: Rejected: step => done: it calls 'progress', which was not inlined; {{.*}}
 ; CHECK-NEXT: Valid Region for Scop: clear => report
 ; CHECK-NEXT: Detected Scops in Function scatter
-; CHECK-NEXT: Rejected: loop => done: a subscript depends on data or is not linear in the counters
+; CHECK-NEXT: Rejected: loop => done: a subscript or pointer is read from memory that varies inside it; {{.*}}
 ;
 ; RUN: %opt -disable-output -polytile-only='sca*' -passes='print<polytile-detect>,print<polytile-scops>' %s \
 ; RUN:   | FileCheck %s --check-prefix ONLY --implicit-check-not steps

@@ -53,7 +53,12 @@ impl Unit<'_> {
 
     /// The nests that the optimizer should look at.
     pub fn nests(&self) -> &[Finding<Lifted>] {
-        let (graph, force) = (self.graph(), self.session.options.force);
+        let force = self.session.options.force;
+        let is_nested = |block| self.analyses.parent_loop_header(block).is_some();
+        if !force && !self.wants_remarks() && !self.function.blocks().any(is_nested) {
+            return &[];
+        }
+        let graph = self.graph();
         let attempt = &mut |region: &Region| {
             // Even when forced, the loop of a helper is left for the nest that it will be inlined into.
             if region.depth(graph) < 2 && (!force || self.function.is_helper()) {
