@@ -318,8 +318,7 @@ impl<'a> Unroller<'a> {
         let guard = self.guard(&entry.valid, own_guard);
         let transfer = self.transfer(&entry, align, guard);
         // Several lanes of one vector may store to one element; the last of them counts.
-        let lanes_differ = self.steps.run.lanes == 1
-            || entry.place.subscripts.iter().any(|s| s.coefficient(&LANE) != 0 && !s.has_terms());
+        let lanes_differ = self.steps.run.lanes == 1 || entry.place.differs_along(&LANE);
         self.cache.extend((own_guard.is_none() && lanes_differ).then(|| entry.clone()));
         if guard.is_none() && self.crosses_rows(&entry) {
             return self.pending.push(entry);

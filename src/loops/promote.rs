@@ -123,8 +123,7 @@ impl Lowering<'_> {
             let is_apart = |a: &Place, b: &Place| {
                 a == b || plain_overlap(array, (a, candidate.ty), (b, candidate.ty), lanes) == Some(false)
             };
-            let lanes_differ = lanes == 1
-                || places[0].subscripts.iter().any(|s| s.slope(&LANE).is_some_and(|slope| !slope.is_zero()));
+            let lanes_differ = lanes == 1 || places[0].differs_along(&LANE);
             // Registers are found by place, so under masks no other access may name one of these.
             let is_named = |(_, other): &(&Member, Touch)| {
                 copies.iter().any(|copy| places.contains(&other.place.map(|poly| copy.of(poly))))

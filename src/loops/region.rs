@@ -146,9 +146,10 @@ impl Lowering<'_> {
         let scope = region.scope;
         // What is shown about overlap in the interior would not hold at the borders.
         let is_written = |array| region.level.body.pieces().iter().any(|other| other.body.writes_to(array));
-        let is_clamped = |touch: Touch| {
-            touch.place.subscripts.iter().any(Poly::has_terms) && is_written(touch.place.array)
-        };
+        let is_bent =
+            |subscript: &Poly| scope.spreads.iter().any(|spread| subscript.slope(&spread.point).is_none());
+        let is_clamped =
+            |touch: Touch| touch.place.subscripts.iter().any(is_bent) && is_written(touch.place.array);
         let (body, interior) =
             interior(&piece.body, if piece.body.touches().any(is_clamped) { &[] } else { &scope.spreads });
         let reach = self.project(&piece.domain, &|var| !region.deeper.contains(var))?;

@@ -4,7 +4,7 @@ use super::pieces::point;
 use super::{Error, Result};
 use crate::algebra::Poly;
 use crate::isl::Set;
-use crate::model::{Array, ArrayId, Body, Scop, Storage};
+use crate::model::{Array, ArrayId, Body, Scop, StmtId, Storage};
 use crate::plan::{counter, Kind, Loop, Node, Pack};
 
 /// The values that a subscript takes while one copy of an array is in use.
@@ -23,13 +23,15 @@ impl Axis {
         Ok(Self { start, extent })
     }
 
-    /// The part of `self` that one iteration of a loop covers.
-    fn inside(self, depth: usize, kind: Kind) -> Self {
-        let width = Poly::constant(kind.width() as i128);
-        Self {
-            start: Poly::var(counter(depth)),
-            extent: if let Kind::Tile(_) = kind { width.least(self.extent) } else { width },
-        }
+    /// One iteration of a loop.
+    fn strip(depth: usize, kind: Kind) -> Self {
+        Self { start: Poly::var(counter(depth)), extent: (kind.width() as i128).into() }
+    }
+
+    /// The part of `self` in one tile. Other statements may make the first tile start before it.
+    fn in_tile(self, depth: usize, kind: Kind) -> Self {
+        let tile = Self::strip(depth, kind);
+        Self { start: tile.start.greatest(self.start), extent: tile.extent.least(self.extent) }
     }
 }
 
@@ -47,10 +49,8 @@ pub fn temporary_axes(scop: &Scop, plan: &Node, array: ArrayId) -> Result<Vec<Ax
             Axis::spanning(&images.reduce(|a, b| a.union(&b)).ok_or(Error::Bounds)?.simplify())
         };
         Ok(match narrowest {
-            Some((depth, (own @ Loop { kind: Kind::Tile(_), .. }, _))) => whole()?.inside(depth, own.kind),
-            Some((depth, (own, _))) => {
-                Axis { start: Poly::default(), extent: Poly::default() }.inside(depth, own.kind)
-            }
+            Some((depth, (own @ Loop { kind: Kind::Tile(_), .. }, _))) => whole()?.in_tile(depth, own.kind),
+            Some((depth, (own, _))) => Axis::strip(depth, own.kind),
             None => whole()?,
         })
     };
@@ -111,19 +111,23 @@ impl Buffer {
 /// Lays a packed operand out in the order in which it is read. `path` has all the loops around the
 /// statement, and `value` computes the operand.
 pub fn buffer(scop: &Scop, pack: &Pack, path: &[&Loop], outside: usize, value: &Body) -> Result<Buffer> {
-    let row = |depth: usize| &path[depth].rows[&pack.statement];
     let range = |depth: usize| -> Result<Axis> {
-        let whole = Axis::spanning(&scop[pack.statement].domain.image(std::slice::from_ref(row(depth))))?;
-        let tile = (0..outside)
-            .rfind(|outer| matches!(path[*outer].kind, Kind::Tile(_)) && row(*outer) == row(depth));
-        Ok(tile.map_or(whole.clone(), |outer| whole.inside(outer, path[outer].kind)))
+        // All statements of a vector loop share its strips, so the first strip is the first of any.
+        let is_shared = |id: &StmtId| *id == pack.statement || path[depth].kind.has_lanes();
+        let values = path[depth]
+            .rows
+            .iter()
+            .filter(|(id, _)| is_shared(id))
+            .map(|(id, row)| scop[*id].domain.image(std::slice::from_ref(row)));
+        let whole = Axis::spanning(&values.reduce(|a, b| a.union(&b)).ok_or(Error::Bounds)?.simplify())?;
+        let tile = (0..outside).rfind(|outer| {
+            matches!(path[*outer].kind, Kind::Tile(_))
+                && path[depth].rows.iter().all(|(id, own)| !is_shared(id) || path[*outer].rows[id] == *own)
+        });
+        Ok(tile.map_or(whole.clone(), |outer| whole.in_tile(outer, path[outer].kind)))
     };
     let value_of = |depth: usize| Poly::var(point(depth, path[depth].kind));
-    let lane = |depth: usize| {
-        let axis =
-            Axis { start: Poly::var(counter(depth)), extent: (path[depth].kind.width() as i128).into() };
-        (value_of(depth), axis)
-    };
+    let lane = |depth: usize| (value_of(depth), Axis::strip(depth, path[depth].kind));
     let mut depths: Vec<_> = pack.copy.iter().map(|(depth, _)| *depth).collect();
     depths.sort_unstable();
     let vector = depths.iter().copied().find(|depth| matches!(path[*depth].kind, Kind::Vector { .. }));

@@ -4,7 +4,7 @@
 //! memory, cannot trap and leaves `errno` alone; its value is then arbitrary.
 
 use super::{ArrayId, Errno, FastMath, InvariantId, Operation, Ty};
-use crate::algebra::Poly;
+use crate::algebra::{Poly, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OpId(pub usize);
@@ -19,6 +19,11 @@ pub struct Place {
 impl Place {
     pub fn scalar(array: ArrayId) -> Self {
         Self { array, subscripts: Vec::new() }
+    }
+
+    /// Whether each value of `var` is sure to give another element.
+    pub fn differs_along(&self, var: &Var) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.slope(var).is_some_and(|slope| !slope.is_zero()))
     }
 
     pub fn map(&self, change: impl FnMut(&Poly) -> Poly) -> Self {

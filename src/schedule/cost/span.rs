@@ -144,7 +144,8 @@ impl Span {
     pub fn cut(&mut self, row: &Poly, size: f64, keeps_them: bool) {
         if let Some(iterator) = self.iterator_in(row) {
             let extent = self.extent[iterator];
-            self.extent[iterator] = if keeps_them { extent.min(size) } else { (extent - size).max(1.0) };
+            self.extent[iterator] =
+                if keeps_them { extent.min(size.max(1.0)) } else { (extent - size).max(1.0) };
             if !keeps_them {
                 // The diagonal is in the other part.
                 self.ties[iterator] = 0;
