@@ -24,7 +24,7 @@ const COUNTS: [usize; 4] = [1, 2, 4, 8];
 const JAMS: [usize; 2] = [4, 8];
 /// The steps of a sum in one cache tile. A tile that must wait for its own first part is shorter.
 const DEPTH: usize = 256;
-const DEPENDENT_DEPTH: usize = 96;
+const DEPENDENT_DEPTH: usize = 128;
 /// The most operations in one unrolled tile.
 const LARGEST_TILE: usize = 700;
 

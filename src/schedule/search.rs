@@ -31,16 +31,17 @@ pub struct Contest<'a> {
     best: Option<Candidate>,
 }
 
-/// Each offers its plans for the contest's group. The simplest come first.
+/// Each offers its plans for the contest's group. Simple ones come first, and so do those that seldom apply,
+/// which must not find the budget spent.
 const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 8] = [
     lanes::offer,
+    blocks::offer,
     distribute::offer,
     keep_outer_loop,
     distribute::offer_in_strips,
     time_tiles::offer,
     pivot::offer,
     panels::offer,
-    blocks::offer,
 ];
 
 #[rustfmt::skip] fn noise(node: &Node) -> f64 { use std::hash::*; let Ok(seed) = std::env::var("SEED") else { return 1.0 }; let mut h = DefaultHasher::new(); (seed, crate::loops::print::outline(node)).hash(&mut h); ((h.finish() % 1000) as f64 / 1000.0 * std::env::var("NOISE").map_or(0.7, |s| s.parse().unwrap())).exp() } // EXPERIMENT

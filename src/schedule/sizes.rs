@@ -7,12 +7,9 @@ use crate::model::{Scop, Statement, StmtId};
 /// The assumed length of a filter's window, and of a loop that only repeats.
 const WINDOW: f64 = 5.0;
 const STEPS: f64 = 100.0;
-/// The assumed length of the other loops, by the rank of the largest array.
-const BY_RANK: [f64; 5] = [1000.0, 4000.0, 1800.0, 160.0, 48.0];
-
-/// Where each element is used a whole loop's length of times, arrays tend to be smaller.
-const REUSED: f64 = 0.6;
-
+/// The assumed length of the other loops, by the rank of the largest array: where the nest passes over
+/// its arrays, and where it uses each element a whole loop's length of times.
+const BY_RANK: [(f64, f64); 5] = [(1e3, 1e3), (1e6, 2400.0), (1800.0, 1080.0), (160.0, 160.0), (48.0, 48.0)];
 /// A loop of constant length up to this is over the parts of one element, such as colours.
 const SHORT: i128 = 16;
 
@@ -43,6 +40,7 @@ impl Sizes {
         let mut sizes = Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new() };
         for (statement, longest) in scop.statements.iter().zip(&longest) {
             let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
+            let mut slants = 0.0;
             for depth in 0..statement.depth() {
                 let (iterator, outer, longest) =
                     (Poly::iter(depth), statement.domain.resize(depth + 1).relaxed(), longest[depth]);
@@ -71,7 +69,8 @@ impl Sizes {
                     && longest.is_none_or(|longest| longest > SHORT)
                     && shape.inequalities().any(is_slanted)
                 {
-                    density *= 0.5;
+                    slants += 1.0;
+                    density /= slants + 1.0;
                 }
             }
             sizes.lengths.push(lengths);
@@ -194,5 +193,10 @@ fn usual_length(scop: &Scop, longest: &[Vec<Option<i128>>]) -> f64 {
         }
         loops = loops.max(long.len());
     }
-    BY_RANK[rank.min(BY_RANK.len() - 1)] * if loops > rank && rank < 3 { REUSED } else { 1.0 }
+    let (passes, reuse) = BY_RANK[rank.min(BY_RANK.len() - 1)];
+    if loops > rank {
+        reuse
+    } else {
+        passes
+    }
 }

@@ -3,18 +3,22 @@
 use super::cost::{Machine, Model};
 use super::parallel::LEAST_CYCLES;
 use super::sizes::Sizes;
+use super::LEAST_GAIN;
 use crate::algebra::{Cond, Poly};
 use crate::model::{StmtId, Storage};
 use crate::plan::Node;
 
-/// The predicted gain at the smallest sizes that take the new code.
-const BREAK_EVEN: f64 = 1.3;
 /// In cycles: the call, the check of one array, a heap block, and the check of one row of a table.
 const CALL: f64 = 60.0;
 const ARRAY: f64 = 25.0;
 const HEAP: f64 = 250.0;
 const SORTED_ROW: f64 = 150.0;
 const SCANNED_ROW: f64 = 4.0;
+
+/// A nest of about this many cycles or fewer is mostly ends of loops, which are predicted worst. Its
+/// new code is taken to be slower by up to this share.
+const BRIEF: f64 = 1e5;
+const DOUBT: f64 = 0.4;
 
 pub struct Judge<'a> {
     pub machine: Machine<'a>,
@@ -50,7 +54,7 @@ impl Judge<'_> {
         let model = Model::new(self.machine, self.sizes, values);
         let (before, after) = (model.as_compiled(self.original), self.cycles(&model));
         log::trace!("at {values:?}: {before:.0} cycles before, {after:.0} after");
-        before / after
+        before / (after * (1.0 + DOUBT * BRIEF / (BRIEF + before)))
     }
 
     fn heaviest(&self) -> StmtId {
@@ -78,13 +82,13 @@ impl Judge<'_> {
             let pays = |size: &f64| {
                 let mut values = self.sizes.assumed();
                 values[index] = *size;
-                self.gain(&values) >= BREAK_EVEN
+                self.gain(&values) >= LEAST_GAIN
             };
             let size = ladder(symbol.assumed).take_while(pays).last().unwrap_or(symbol.assumed);
             Cond::le(size as i128, &symbol.value).or(if size > 1.0 { Cond::FALSE } else { Cond::TRUE })
         };
         Cond::all(self.sizes.symbols.iter().enumerate().map(least))
-            .and(self.enough_work(|values| self.gain(values) >= BREAK_EVEN))
+            .and(self.enough_work(|values| self.gain(values) >= LEAST_GAIN))
     }
 
     pub fn worth_threads(&self) -> Cond {

@@ -47,10 +47,10 @@ pub fn levels(target: Target) -> [Level; LEVELS] {
     let table = |capacity, miss| Level { capacity, holds_pages: true, miss, restart: 0.0 };
     let private = target.private_cache_bytes() as f64;
     [
-        cache(32768.0, 1.2, 1.5),
+        cache(32768.0, 1.1, 1.0),
         cache(0.7 * private, 1.8, 4.0),
         cache(12e6, 3.5, 28.0),
-        table(64.0, 1.5),
+        table(64.0, 0.7),
         table(3000.0, 15.0),
     ]
 }

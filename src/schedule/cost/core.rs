@@ -8,12 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Operations that the front end issues in a cycle, and that the core looks ahead.
 const ISSUE_WIDTH: f64 = 5.5;
-const WINDOW: f64 = 200.0;
+const WINDOW: f64 = 450.0;
 /// From a store to the load that depends on it.
 const FORWARDING: f64 = 7.0;
-/// To find a loop's bounds and leave it again: a plain one, and one with lanes.
+/// To find a loop's bounds and leave it again: a plain one, one with lanes, and one that LLVM has
+/// vectorized.
 const ENTRY: f64 = 2.0;
 const ENTRY_WITH_LANES: f64 = 35.0;
+const ENTRY_BY_LLVM: f64 = 8.0;
 /// For one row of one vector in an iteration that cannot be unrolled.
 const RAGGED: f64 = 4.0;
 
@@ -37,7 +39,7 @@ struct Demand {
 impl Demand {
     fn cycles(&self) -> f64 {
         // Loads compete with arithmetic for the schedulers long before their own units are full.
-        (self.arithmetic + 0.5 * self.shuffles + 0.2 * self.loads)
+        (self.arithmetic + 0.5 * self.shuffles + 0.35 * self.loads)
             .max(self.shuffles)
             .max(self.loads + 0.3 * self.stores)
             .max(self.stores)
@@ -57,7 +59,14 @@ pub struct Member<'a> {
 }
 
 /// The cycles of all iterations. The loop is entered `entries` times, and registers are filled `fills` times.
-pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, target: Target) -> f64 {
+pub fn cycles(
+    members: &[Member],
+    unroll: usize,
+    entries: f64,
+    fills: f64,
+    is_ours: bool,
+    target: Target,
+) -> f64 {
     let (mut each, mut once) = (Demand::default(), Demand::default());
     // Statements that update one array take turns, and so do their registers.
     let mut needs = BTreeMap::<_, (f64, f64)>::new();
@@ -96,9 +105,18 @@ pub fn cycles(members: &[Member], unroll: usize, entries: f64, fills: f64, targe
     each.stores += 0.7 * spills;
     each.operations += 2.0 * spills + 2.0;
     // The recurrences of successive short loops overlap.
-    let overlap = (iterations / entries * each.operations / WINDOW).min(1.0);
+    let is_slanted =
+        members.iter().any(|member| member.iterator.is_some_and(|iterator| member.span.ties[iterator] != 0));
+    let overlap =
+        (iterations / entries * if is_slanted { 0.5 } else { 1.0 } * each.operations / WINDOW).min(1.0);
     let has_lanes = members.iter().any(|member| member.span.jam.is_some() || member.span.vector.is_some());
-    let entry = if has_lanes { ENTRY_WITH_LANES } else { ENTRY };
+    let entry = if has_lanes && is_ours {
+        ENTRY_WITH_LANES
+    } else if has_lanes {
+        ENTRY_BY_LLVM
+    } else {
+        ENTRY
+    };
     // A loop seldom runs at its limit when it is near two of them at once.
     let (busy, waiting) = (each.cycles().max(0.8) * (1.0 + SPILL * spills.min(8.0)), each.latency * overlap);
     iterations * (busy.max(waiting) + 0.15 * busy.min(waiting))
@@ -138,7 +156,8 @@ pub fn diagonal(member: &Member, iterator: usize, length: f64) -> f64 {
     let is_strided =
         span.vector.is_some_and(|(along, _)| streams.clone().any(|stream| stream.is_strided(along)));
     let each = if is_strided { 1.5 * span.lanes as f64 } else { RAGGED };
-    steps * (ENTRY_WITH_LANES + rows * (vectors + 1.0) / 2.0 * each)
+    // Entries are counted at the density of the whole triangle, but each of them meets the diagonal.
+    1.5 * steps * (ENTRY_WITH_LANES + rows * (vectors + 1.0) / 2.0 * each)
 }
 
 impl Member<'_> {

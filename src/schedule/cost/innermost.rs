@@ -53,18 +53,21 @@ impl Model<'_> {
             fills /= root.extent[outer].min(16.0);
         }
         let unroll = if let Kind::Point { unroll } = own.kind { unroll } else { 1 };
-        let mut cycles = core::cycles(&members, unroll, entries, fills, self.target());
+        let mut cycles =
+            core::cycles(&members, unroll, entries, fills, !self.is_original.get(), self.target());
         if let Some(iterator) = members[0].iterator {
-            let (main, length) =
-                (&members[0], spans.iter().find(is_steady).expect("there is a member").1.extent[iterator]);
+            let length = spans.iter().find(is_steady).expect("there is a member").1.extent[iterator];
+            let diagonals =
+                members.iter().filter_map(|member| Some(core::diagonal(member, member.iterator?, length)));
             // The iterations that do not fill an unrolled step, and those on a diagonal.
             if unroll > 1 {
-                cycles += core::cycles(&members, 1, entries, entries, self.target())
+                cycles += core::cycles(&members, 1, entries, entries, true, self.target())
                     * 2.0
                     * (length % unroll as f64)
                     / length;
             }
-            cycles += entries * length / root.extent[iterator] * core::diagonal(main, iterator, length);
+            cycles +=
+                entries * length / root.extent[iterator] * diagonals.sum::<f64>() / members.len() as f64;
         }
         let is_open = !is_vector
             && unroll == 1
@@ -77,7 +80,7 @@ impl Model<'_> {
                 .filter(is_steady)
                 .filter_map(|each| member(each, Kind::Vector { lanes, count: 2 }))
                 .collect();
-            cycles = cycles.min(core::cycles(&members, 1, entries, entries, self.target()));
+            cycles = cycles.min(core::cycles(&members, 1, entries, entries, false, self.target()));
         }
         cycles + interruptions
     }

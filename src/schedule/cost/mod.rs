@@ -235,6 +235,7 @@ impl<'a> Model<'a> {
                         1,
                         spans[id].runs,
                         spans[id].runs,
+                        !self.is_original.get(),
                         self.target(),
                     ),
                 };

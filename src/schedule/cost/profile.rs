@@ -53,8 +53,8 @@ pub struct Profile {
     pub streams: Vec<Stream>,
     pub widest_bytes: usize,
     pub has_vectors: bool,
-    /// A bit for each loop that carries a dependence of the statement on itself, other than that of a
-    /// sum which may be reordered.
+    /// A bit for each loop that carries a dependence of the statement on itself, or innermost on a later
+    /// one, other than that of a sum which may be reordered.
     pub carriers: u32,
     /// The statements in the same loops that never run in the same iteration.
     pub rivals: Vec<StmtId>,
@@ -83,15 +83,22 @@ impl Stream {
 impl Profile {
     pub fn new(scop: &Scop, id: StmtId, dependences: &[Dependence], target: Target) -> isl::Result<Self> {
         let (body, depth, mut carriers) = (&scop[id].body, scop[id].depth(), 0);
-        let own = dependences
+        let backward = dependences
             .iter()
-            .filter(|own| (own.source, own.sink) == (id, id) && own.hazard != Hazard::Reduction);
-        for (dependence, level) in own.flat_map(|own| (0..depth).map(move |level| (own, level))) {
-            let same_outer =
-                Cond::all((0..level).map(|outer| Cond::equal(Poly::iter(outer), Poly::iter(depth + outer))));
-            let carried = same_outer.and(Cond::lt(Poly::iter(level), Poly::iter(depth + level)));
-            if carriers & 1 << level == 0 && !dependence.pairs.such_that(&carried).is_empty()? {
-                carriers |= 1 << level;
+            .filter(|own| own.sink == id && own.source >= id && own.hazard != Hazard::Reduction);
+        for dependence in backward {
+            let at = scop[dependence.source].depth();
+            for level in 0..scop[dependence.source].shared_depth(&scop[id]) {
+                let same_outer =
+                    Cond::all((0..level).map(|outer| Cond::equal(Poly::iter(outer), Poly::iter(at + outer))));
+                let carried = same_outer.and(Cond::lt(Poly::iter(level), Poly::iter(at + level)));
+                let is_in_the_way = dependence.source == id || level + 1 == depth;
+                if is_in_the_way
+                    && carriers & 1 << level == 0
+                    && !dependence.pairs.such_that(&carried).is_empty()?
+                {
+                    carriers |= 1 << level;
+                }
             }
         }
         let bits = |test: &dyn Fn(&Var) -> bool| {

@@ -92,7 +92,12 @@ impl Span {
         let (full, rest) = ((extent / width).floor(), extent % width);
         match kind {
             Kind::Point { .. } => extent,
-            Kind::Tile(_) => (extent / width).max(1.0),
+            Kind::Tile(_) => {
+                // Skewing adds tiles at both ends, which are half empty.
+                let outer = iterators(row).find(|(other, _)| *other != iterator);
+                let slant = outer.map_or(0.0, |(other, slope)| slope.abs() as f64 * self.extent[other]);
+                (extent / width).max(1.0) * (1.0 + 0.5 * slant / extent)
+            }
             Kind::Jam(_) => {
                 // A skewed tile seldom starts where the domain does.
                 let misfits = if self.drift[iterator].0 > 0.0 {
@@ -111,7 +116,13 @@ impl Span {
                 } else {
                     width
                 };
-                full + (rest.max(diagonal) / lanes as f64).ceil() * penalty / count as f64
+                // Statements that are shifted against each other fill neither the first strip nor the last.
+                let shifted = if row.constant_part() != 0 && self.whole[iterator] as f64 <= 4.0 * extent {
+                    penalty - 1.0
+                } else {
+                    0.0
+                };
+                full + shifted + (rest.max(diagonal) / lanes as f64).ceil() * penalty / count as f64
             }
         }
     }
