@@ -67,7 +67,9 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
         return Ok(());
     }
     let mut tried = Vec::new();
-    for pairing in [Pairing::ByLoop, Pairing::ByStore] {
+    for pairing in
+        [Pairing::ByLoop].into_iter().chain((group.components().len() == 1).then_some(Pairing::ByStore))
+    {
         let mut found = Vec::new();
         for iterator in group.free(main) {
             if let Some(rows) = rows::find_paired(group, main, iterator, &[], pairing)? {

@@ -359,6 +359,10 @@ impl Member<'_> {
                 let length = f64::from(1 << neighbours.clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
                 shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.0 };
+                // Nothing overlaps with that, and each lane may miss the cache.
+                if stream.uses & self.moving == 0 && stream.writes() {
+                    shuffles *= 2.5;
+                }
             }
             Some((iterator, _)) if stream.stride(iterator) > Some(1) => {
                 let stride = stream.stride(iterator).unwrap_or(1) as f64;

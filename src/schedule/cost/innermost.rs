@@ -80,7 +80,14 @@ impl Model<'_> {
                 .filter(is_steady)
                 .filter_map(|each| member(each, Kind::Vector { lanes, count: 2 }))
                 .collect();
-            cycles = cycles.min(core::cycles(&members, 1, entries, entries, false, self.target()));
+            cycles = cycles.min(core::cycles(
+                &members,
+                1,
+                entries,
+                entries,
+                !self.is_original.get(),
+                self.target(),
+            ));
         }
         cycles + interruptions
     }
