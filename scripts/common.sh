@@ -137,8 +137,12 @@ require_llvm() {
         require_packages "llvm-$version-dev" "clang-$version"
     elif command -v micromamba > /dev/null; then
         say "missing: LLVM $version, which apt does not offer. Installing from conda-forge into $cache."
+        local platform=linux-64
+        [ "$(uname -m)" = x86_64 ] || platform=linux-$(uname -m)
+        # An older clang cannot parse the newest C++ library's headers.
         micromamba create --yes --quiet --prefix "$cache/llvm$version" --override-channels -c conda-forge \
-            "llvmdev=$version" "clangxx=$version" "lld=$version" "compiler-rt=$version" >&2
+            "llvmdev=$version" "clangxx=$version" "lld=$version" "compiler-rt=$version" \
+            "libstdcxx-devel_$platform=13" "libgcc-devel_$platform=13" >&2
     else
         fail "LLVM $version is missing and apt does not offer it. Add LLVM's own apt repository, or install" \
             "micromamba so that it can come from conda-forge, or set $variable to an installation."

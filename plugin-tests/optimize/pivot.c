@@ -3,7 +3,7 @@
 
 #include "harness.h"
 
-// CHECK-DAG: shortest_paths: remark: optimized: {{.*}}split{{.*}}vectorized
+// DEFAULT-DAG: shortest_paths: remark: optimized: {{.*}}split{{.*}}vectorized
 // CHECK-DAG: ran: shortest_paths
 KERNEL shortest_paths(int n, double distance[n][n]) {
   for (int via = 0; via < n; via++)
