@@ -44,13 +44,11 @@ const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 8] = [
     panels::offer,
 ];
 
-#[rustfmt::skip] fn noise(node: &Node) -> f64 { use std::hash::*; let Ok(seed) = std::env::var("SEED") else { return 1.0 }; let mut h = DefaultHasher::new(); (seed, crate::loops::print::outline(node)).hash(&mut h); ((h.finish() % 1000) as f64 / 1000.0 * std::env::var("NOISE").map_or(0.7, |s| s.parse().unwrap())).exp() } // EXPERIMENT
 impl Contest<'_> {
     /// Returns the plan's cost.
     pub fn offer(&mut self, node: Node) -> f64 {
         self.search.estimates.set(self.search.estimates.get() + 1);
         let cycles = self.search.model.cycles(&node, &self.group.spans);
-        let cycles = cycles * noise(&node); // EXPERIMENT
         if self.group.depth == 0 && log::log_enabled!(log::Level::Trace) {
             log::trace!("{cycles:.3e} cycles for {}", crate::loops::print::outline(&node));
         }
