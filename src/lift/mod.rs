@@ -34,7 +34,7 @@ mod wishes;
 pub use escapes::escaping_uses;
 pub use uses::UseKind;
 
-use crate::detect::{BlockId, Graph, Obstacle, Region, Rejection};
+use crate::detect::{BlockId, Graph, Node, Obstacle, Region, Rejection};
 use crate::isl;
 use crate::llvm::Value;
 use crate::model::{InvariantId, Scop, StmtId};
@@ -137,6 +137,12 @@ fn lift_phases(
         if request.only_promising && lifter.declared.flat_arrays.is_empty() {
             return Err(Obstacle::Unprofitable("it touches no array").into());
         }
+        if request.only_promising && lifter.may_skip_a_long_loop() {
+            return Err(Obstacle::Unprofitable(
+                "a condition on data may skip a whole loop, which masks would not",
+            )
+            .into());
+        }
         let names = lifter.statement_names(request.with_uses);
         if request.with_uses {
             uses = lifter.operand_uses(&names);
@@ -169,6 +175,20 @@ fn analyse(evaluator: &mut Evaluator) -> Result<(Control, Memory), Rejection> {
 
 impl Lifter<'_, '_> {
     /// The number of an unnamed block takes a walk over the function, so only readers get it.
+    fn may_skip_a_long_loop(&mut self) -> bool {
+        const SHORT: i128 = 8;
+        let (graph, region) = (self.evaluator.graph, self.evaluator.region);
+        let mut skipped =
+            region.headers(graph).filter(|header| self.control.is_conditional(Node::Loop(*header)));
+        skipped.any(|header| {
+            self.evaluator
+                .last_iteration(header)
+                .ok()
+                .and_then(|last| last.poly.as_constant())
+                .is_none_or(|last| last >= SHORT)
+        })
+    }
+
     fn statement_names(&self, with_numbers: bool) -> Vec<String> {
         let graph = self.evaluator.graph;
         let name = |block: BlockId| match graph[block].as_value().name() {

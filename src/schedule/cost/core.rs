@@ -71,7 +71,7 @@ pub fn cycles(
     // Statements that update one array take turns, and so do their registers.
     let mut needs = BTreeMap::<_, (f64, f64)>::new();
     for member in members {
-        member.add(unroll, &mut each, &mut once, target);
+        member.add(unroll, is_ours, &mut each, &mut once, target);
         let need = needs
             .entry(member.profile.streams.iter().find(|stream| stream.writes()).map(|stream| stream.array))
             .or_default();
@@ -132,7 +132,13 @@ pub fn ragged(profile: &Profile, span: &Span) -> f64 {
 
 /// A statement in short loops of constant length, which LLVM unrolls fully and turns into short vectors.
 pub fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
-    let arithmetic: f64 = profile.ops.iter().map(|op| op.timing.scalar).sum();
+    let arithmetic: f64 = profile
+        .ops
+        .iter()
+        .zip(&profile.certain)
+        .filter(|(_, certain)| **certain)
+        .map(|(op, _)| op.timing.scalar)
+        .sum();
     let accesses = profile
         .streams
         .iter()
@@ -169,8 +175,11 @@ impl Member<'_> {
         self.span.vector.is_some_and(|(iterator, _)| uses & 1 << iterator != 0)
     }
 
-    fn add(&self, unroll: usize, each: &mut Demand, once: &mut Demand, target: Target) {
-        let (span, live) = (&self.span, self.profile.live(&self.span.packed));
+    fn add(&self, unroll: usize, is_ours: bool, each: &mut Demand, once: &mut Demand, target: Target) {
+        let (span, live) = (
+            &self.span,
+            if is_ours { self.profile.live(&self.span.packed) } else { self.profile.certain.clone() },
+        );
         let unrolled = self.iterator.map(|iterator| (iterator, unroll));
         let copies = |uses: u32| {
             Self::count(span.jam, uses) * Self::count(span.vector, uses) * Self::count(unrolled, uses)
@@ -265,7 +274,7 @@ impl Member<'_> {
             }
             None => 1.0,
         };
-        each.latency = each.latency.max(self.recurrence(unroll));
+        each.latency = each.latency.max(self.recurrence(unroll, &live));
     }
 
     /// How many different elements the jammed and unrolled copies read, or write.
@@ -389,7 +398,7 @@ impl Member<'_> {
     }
 
     /// The longest path from a load to the store that the same load sees one iteration later.
-    fn recurrence(&self, unroll: usize) -> f64 {
+    fn recurrence(&self, unroll: usize, live: &[bool]) -> f64 {
         let mut longest: f64 = 0.0;
         for stream in self.profile.streams.iter().filter(|stream| stream.writes()) {
             let Some(iterator) = self.iterator else { break };
@@ -406,7 +415,9 @@ impl Member<'_> {
                 {
                     let mut arrival = vec![f64::NEG_INFINITY; self.profile.ops.len()];
                     arrival[load.0] = 0.0;
-                    for (index, op) in self.profile.ops.iter().enumerate().skip(load.0 + 1) {
+                    for (index, op) in
+                        self.profile.ops.iter().enumerate().skip(load.0 + 1).filter(|(index, _)| live[*index])
+                    {
                         arrival[index] =
                             op.inputs.iter().map(|input| arrival[input.0]).fold(f64::NEG_INFINITY, f64::max)
                                 + op.timing.latency;

@@ -87,7 +87,11 @@ impl Model<'_> {
         };
         if self.is_original.get()
             && spans.values().all(|span| {
-                is_short(span) && span.vector.is_none() && span.instances() <= 4.0 * UNROLLED_BY_LLVM
+                is_short(span)
+                    && span.instances()
+                        <= 4.0
+                            * UNROLLED_BY_LLVM
+                            * span.vector.map_or(1, |(_, count)| count * span.lanes) as f64
             })
         {
             let unrolled = spans.iter().map(|(id, span)| {
@@ -101,7 +105,7 @@ impl Model<'_> {
                     .map(|iterator| span.extent[iterator])
                     .fold(1.0, f64::max)
                     .min((self.target().vector_bytes / profile.widest_bytes).max(1) as f64);
-                core::unrolled(profile, span.runs * span.instances(), lanes)
+                core::unrolled(profile, span.runs * span.instances(), lanes.max(0.7 * span.lanes as f64))
             });
             return unrolled.sum();
         }

@@ -50,6 +50,8 @@ pub struct Stream {
 pub struct Profile {
     pub depth: usize,
     pub ops: Vec<Work>,
+    /// For each operation, whether the original runs it whichever way its branches on data go.
+    pub certain: Vec<bool>,
     pub streams: Vec<Stream>,
     pub widest_bytes: usize,
     pub has_vectors: bool,
@@ -189,6 +191,7 @@ impl Profile {
         Ok(Self {
             depth,
             ops,
+            certain: certain(body),
             streams,
             widest_bytes: data().map(|op| op.ty.bytes() as usize).max().unwrap_or(8),
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
@@ -257,6 +260,24 @@ impl Profile {
             stream.is_strided(iterator) && stream.accesses.iter().any(|access| needed[access.0 .0])
         })
     }
+}
+
+/// A selection may stand for a branch, so only its test counts, and a guarded store only its guard.
+fn certain(body: &Body) -> Vec<bool> {
+    let mut needed = vec![false; body.ops.len()];
+    for (id, op) in body.iter().rev() {
+        needed[id.0] |= op.has_effect();
+        let is_selection = op.operation() == Some(&Operation::Select);
+        let is_cheap = |arm: &OpId| body[*arm].operation().is_none() && body[*arm].guard.is_none();
+        let operands = op.operands.iter().enumerate().filter(|(position, arm)| {
+            op.guard.is_none() && (!is_selection || *position == 0 || is_cheap(arm))
+        });
+        if needed[id.0] {
+            operands.map(|(_, operand)| *operand).chain(op.guard).for_each(|input| needed[input.0] = true);
+        }
+        needed[id.0] &= op.guard.is_none();
+    }
+    needed
 }
 
 /// A subscript's constant, looking through clamps.
