@@ -367,10 +367,10 @@ impl Member<'_> {
                 let neighbours = if stream.uses & self.moving == 0 { 1 } else { dense.unwrap_or(fields) };
                 let length = f64::from(1 << neighbours.clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
-                shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.0 };
+                shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.3 };
                 // Nothing overlaps with that, and each lane may miss the cache.
                 if stream.uses & self.moving == 0 && stream.writes() {
-                    shuffles *= 2.5;
+                    shuffles *= 2.0;
                 }
             }
             Some((iterator, _)) if stream.stride(iterator) > Some(1) => {
