@@ -3,6 +3,7 @@
 
 use super::*;
 use crate::model::*;
+use crate::plan::Cut;
 use crate::testing::{add_statement, check, empty_model, rectangle, shifted, Point};
 use proptest::prelude::*;
 use std::cell::Cell;
@@ -121,20 +122,21 @@ fn each_instance_runs_exactly_once() {
 
 #[test]
 fn a_split_may_not_put_a_sink_first_or_lose_instances() {
-    let split = |row, above: Node| {
-        let (below, above) = (nest(&[(J, POINT)], &[FIRST]).into(), above.into());
-        let split =
-            Split { rows: rows(&[FIRST], row + 5), depth: 0, cut: Cut::Before, first: below, second: above };
+    let inner = |row| nest(&[(row, POINT)], &[FIRST]);
+    let split = |row, cut, second: Node| {
+        let rows = rows(&[FIRST], row).into_iter().map(|(id, row)| (id, row + 5)).collect();
+        let split = Split { rows, depth: 0, cut, first: inner(J).into(), second: second.into() };
         around(&[(I, POINT)], Node::Split(split))
     };
-    let inner = |row| nest(&[(row, POINT)], &[FIRST]);
-    assert_eq!(verdict(&recurrence(0, 1), &split(J, inner(J))), Ok(()));
-    assert_eq!(verdict(&recurrence(0, 1), &split([0, -1], inner(J))), REVERSED);
-    assert_eq!(verdict(&recurrence(0, 1), &split(J, inner([0, -1]))), REVERSED);
-    assert_eq!(
-        verdict(&recurrence(0, 1), &split(J, Node::Sequence(Vec::new()))),
-        Err(Refusal::Coverage(FIRST))
-    );
+    let along_rows = |plan| verdict(&recurrence(0, 1), &plan);
+    for cut in [Cut::Before, Cut::UpToEnd] {
+        assert_eq!(along_rows(split(J, cut, inner(J))), Ok(()));
+        assert_eq!(along_rows(split([0, -1], cut, inner(J))), REVERSED);
+        assert_eq!(along_rows(split(J, cut, inner([0, -1]))), REVERSED);
+        assert_eq!(along_rows(split(J, cut, Node::Sequence(Vec::new()))), Err(Refusal::Coverage(FIRST)));
+    }
+    assert_eq!(verdict(&recurrence(1, 0), &split(J, Cut::Within, inner(J))), Ok(()));
+    assert_eq!(along_rows(split(J, Cut::Within, inner(J))), REVERSED);
 }
 
 #[test]
