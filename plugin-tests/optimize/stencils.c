@@ -27,7 +27,7 @@ KERNEL rod(int n, int steps, double *u, double *next) {
 
 int main(void) {
   EACH_SIZE(n, 1203) {
-    TRY(plate(n, 23, doubles(n * n), doubles(n * n)));
+    TRY(plate(n, 131, doubles(n * n), doubles(n * n)));
     TRY(rod(n * n, 37, doubles(n * n), doubles(n * n)));
   }
 }
