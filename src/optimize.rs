@@ -1,11 +1,12 @@
 //! The middle of the pipeline, from a model to a program and its check. It never sees LLVM.
 
-use crate::algebra::{Cond, Poly, Term, Var};
+use crate::algebra::{Poly, Term, Var};
 use crate::check::{self, Step};
 use crate::loops::{self, Program};
 use crate::model::print::{Names, Printer};
 use crate::model::{dependences, Dependence, Scop};
 use crate::options::Options;
+use crate::plan::WorthThreads;
 use crate::schedule::{self, Choice};
 use crate::target::Target;
 use crate::verify::{verify, Refusal};
@@ -35,7 +36,7 @@ pub enum Decline {
 pub struct Generated {
     pub program: Program,
     pub check: Vec<Step>,
-    pub worth_threads: Cond,
+    pub worth_threads: WorthThreads,
 }
 
 fn phase<T>(scop: &Scop, name: &str, work: impl FnOnce() -> T) -> T {
@@ -136,7 +137,7 @@ pub fn generate(
 pub fn regenerate(scop: &Scop, options: &Options) -> Result<Generated, Decline> {
     let program = phase(scop, "lowering", || loops::in_model_order(scop))?;
     let check = phase(scop, "building the check", || check::build(scop, None))?;
-    within_memory(Generated { program, check, worth_threads: Cond::FALSE }, options)
+    within_memory(Generated { program, check, worth_threads: WorthThreads::ALWAYS }, options)
 }
 
 fn within_memory(generated: Generated, options: &Options) -> Result<Generated, Decline> {

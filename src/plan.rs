@@ -98,6 +98,19 @@ pub struct Pack {
     pub body: Box<Node>,
 }
 
+/// The sizes at which parallel loops get more than one thread.
+#[derive(Clone, Debug)]
+pub struct WorthThreads {
+    /// Even in the first call, which may have to start the OpenMP runtime.
+    pub at_once: Cond,
+    /// Once the nest has turned out to run often.
+    pub when_repeated: Cond,
+}
+
+impl WorthThreads {
+    pub const ALWAYS: Self = Self { at_once: Cond::TRUE, when_repeated: Cond::TRUE };
+}
+
 /// Each loop has this many variables in generated code; the first is its counter.
 pub const VARIABLES_PER_LOOP: usize = 4;
 

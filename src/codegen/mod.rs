@@ -21,6 +21,7 @@ pub use crate::detect::GENERATED;
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::{Program, Register};
 use crate::model::{Invariant, InvariantId, Invariants, MemoryKind, Storage, Ty};
+use crate::plan::WorthThreads;
 use std::collections::{BTreeSet, HashMap};
 use values::Values;
 
@@ -30,7 +31,7 @@ pub struct Definition {
     pub check: Vec<Step>,
     pub program: Program,
     /// The sizes at which parallel loops get more than one thread.
-    pub worth_threads: Cond,
+    pub worth_threads: WorthThreads,
     /// The nest's name in the report at exit, if there is to be one.
     pub report: Option<String>,
 }
@@ -39,7 +40,11 @@ impl Definition {
     /// The invariants that the new code needs, operands first.
     fn invariants_in_use(&self) -> BTreeSet<InvariantId> {
         let mut variables = self.program.variables();
-        variables.extend(self.worth_threads.variables());
+        variables.extend(
+            [&self.worth_threads.at_once, &self.worth_threads.when_repeated]
+                .into_iter()
+                .flat_map(Cond::variables),
+        );
         variables.extend(self.check.iter().flat_map(Step::variables));
         self.invariants.closure(InvariantId::among(variables))
     }

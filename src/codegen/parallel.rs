@@ -15,6 +15,8 @@ const TICKET: Var = Var::Dim(usize::MAX - 4);
 
 /// Each thread takes about this many chunks of a loop, which evens out triangular ones.
 const CHUNKS_PER_THREAD: i128 = 8;
+/// A nest of middling size is called this often before it may start the runtime.
+const CALLS_ALONE: i128 = 16;
 /// The room for each value that a worker is given.
 const SLOT_BYTES: i128 = 16;
 
@@ -37,13 +39,27 @@ impl Generator<'_> {
         if !program.code.descendants().iter().any(|code| matches!(code, Code::For(own) if own.parallel)) {
             return Poly::default();
         }
-        let threads =
-            self.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[]));
-        let threads = builder.select(
-            self.values.cond(&self.definition.worth_threads),
-            threads,
-            builder.integer(1, Ty::Int(32)),
+
+        let (worth, count) = (&self.definition.worth_threads, builder.alloca(Ty::Int(32), 1, 4, "threads"));
+        let is_repeated = builder.compare(
+            Predicate::SGE,
+            builder.increment(builder.counters("polytile.calls", 1)),
+            builder.integer(CALLS_ALONE, Ty::INDEX),
         );
+        let pays = builder.select(
+            is_repeated,
+            self.values.cond(&worth.when_repeated),
+            self.values.cond(&worth.at_once),
+        );
+        let ask = &mut |this: &mut Self| {
+            builder.store(
+                this.keeping_errno(|| builder.call_external("omp_get_max_threads", Some(Ty::Int(32)), &[])),
+                count,
+                4,
+            )
+        };
+        self.choose(pays, ask, &mut |_| builder.store(builder.integer(1, Ty::Int(32)), count, 4));
+        let threads = builder.load(Ty::Int(32), count, 4);
         self.values.bind(&THREADS, builder.cast(Cast::SExt, threads, Ty::INDEX));
         let bytes = &private.heap_bytes * Poly::var(THREADS);
         self.team = Some(Team { private, threads, scratch: builder.zero(Ty::Pointer), workers: Vec::new() });
@@ -56,16 +72,18 @@ impl Generator<'_> {
         self.values.bind(&FIRST, first);
         self.values.bind(&LAST, last);
         let team = self.team.as_ref().expect("a team was planned");
-        let [tickets, errors] =
-            ["tickets", "domain_errors"].map(|name| builder.alloca(Ty::INDEX, 1, 64, name));
-        [tickets, errors].into_iter().for_each(|counter| builder.store(builder.zero(Ty::INDEX), counter, 8));
+        let [tickets, errors, seats] =
+            ["tickets", "domain_errors", "seats"].map(|name| builder.alloca(Ty::INDEX, 1, 64, name));
+        [tickets, errors, seats]
+            .into_iter()
+            .for_each(|counter| builder.store(builder.zero(Ty::INDEX), counter, 8));
         let in_scope = self
             .values
             .known
             .values()
             .chain(self.values.variables.iter().map(|(_, value)| value))
             .chain(self.bases.iter().flatten());
-        let captured: Vec<_> = [tickets, errors, team.scratch]
+        let captured: Vec<_> = [tickets, errors, seats, team.scratch]
             .into_iter()
             .chain(in_scope.copied().filter(|value| !value.is_constant()))
             .collect();
@@ -76,7 +94,11 @@ impl Generator<'_> {
             .for_each(|(position, value)| builder.store(*value, slot(builder, record, position), 1));
         let worker = self.worker(own, &captured);
         let arguments = [worker.as_value(), record, team.threads, builder.zero(Ty::Int(32))];
-        self.keeping_errno(|| builder.call_external("GOMP_parallel", None, &arguments));
+        let is_alone = builder.compare(Predicate::EQ, team.threads, builder.integer(1, Ty::Int(32)));
+        let share = &mut |this: &mut Self| {
+            _ = this.keeping_errno(|| builder.call_external("GOMP_parallel", None, &arguments))
+        };
+        self.choose(is_alone, &mut |_| _ = builder.call(worker, &[record]), share);
         if let Some(flag) = self.domain_error {
             let happened =
                 builder.compare(Predicate::NE, builder.load(Ty::INDEX, errors, 8), builder.zero(Ty::INDEX));
@@ -90,7 +112,7 @@ impl Generator<'_> {
         let host = self.builder.function;
         let function = self.builder.declare(&format!("{}.worker", host.name()), None, &[Ty::Pointer]);
         function.copy_code_attributes(host);
-        function.add_attribute("nounwind", "");
+        ["nounwind", "noinline"].into_iter().for_each(|name| function.add_attribute(name, ""));
         host.as_value()
             .uses()
             .map(|edge| edge.user())
@@ -108,14 +130,10 @@ impl Generator<'_> {
         inner.values.known = self.values.known.iter().map(|(id, value)| (*id, copy(value))).collect();
         self.values.variables.iter().for_each(|(var, value)| inner.values.bind(var, copy(value)));
         inner.bases = self.bases.iter().map(|base| base.as_ref().map(copy)).collect();
-        let (tickets, errors, scratch) = (copies[0], copies[1], copies[2]);
+        let (tickets, errors, seats, scratch) = (copies[0], copies[1], copies[2], copies[3]);
 
         let private = &self.team.as_ref().expect("a team was planned").private;
-        let thread = builder.cast(
-            Cast::SExt,
-            builder.call_external("omp_get_thread_num", Some(Ty::Int(32)), &[]),
-            Ty::INDEX,
-        );
+        let thread = builder.increment(seats);
         let block = builder
             .offset(scratch, builder.binary(Binary::Mul, thread, inner.values.poly(&private.heap_bytes)));
         inner.place(private, Some(block));

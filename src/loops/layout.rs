@@ -1,9 +1,8 @@
 //! Which local arrays go on the stack, and where the others lie in a heap block.
 
-use super::{Code, Program, Step};
+use super::Program;
 use crate::algebra::Poly;
 use crate::model::Storage;
-use std::collections::BTreeSet;
 
 /// The most scratch memory that comes from the stack.
 pub const STACK_BYTES: i128 = 4096;
@@ -18,24 +17,10 @@ pub struct Layout {
     pub heap_bytes: Poly,
 }
 
-fn arrays_outside_parallel_loops(code: &Code) -> BTreeSet<usize> {
-    let array = |(step, _): &(Step, _)| match step {
-        Step::Load(transfer) | Step::Store(transfer, _) => Some(transfer.place.array.0),
-        _ => None,
-    };
-    match code {
-        Code::Run(run) => run.steps.iter().filter_map(array).collect(),
-        Code::For(own) if own.parallel => BTreeSet::new(),
-        _ => code.children().into_iter().flat_map(arrays_outside_parallel_loops).collect(),
-    }
-}
-
 impl Program {
     /// For the arrays that all threads share, and for those that each has its own copy of.
     pub fn layouts(&self) -> (Layout, Layout) {
-        let outside = arrays_outside_parallel_loops(&self.code);
-        let is_private =
-            |index: usize| self.reused.iter().any(|id| id.0 == index) && !outside.contains(&index);
+        let is_private = |index: usize| self.reused.iter().any(|id| id.0 == index);
         (self.layout(|index| !is_private(index)), self.layout(is_private))
     }
 

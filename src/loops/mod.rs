@@ -26,7 +26,7 @@ pub use plain::in_model_order;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
-use crate::model::{Array, ArrayId, FastMath, InvariantId, Operation, Place, Scop, SourceLine, Storage, Ty};
+use crate::model::{Array, ArrayId, FastMath, InvariantId, Operation, Place, Scop, SourceLine, Ty};
 use crate::plan::{Kind, Loop, Node};
 use crate::target::Target;
 
@@ -185,17 +185,9 @@ impl Code {
 }
 
 pub fn lower(scop: &Scop, plan: &Node, target: Target) -> Result<Program> {
-    let (tree, arrays) = pieces::place(scop, plan)?;
+    let (tree, arrays, reused) = pieces::place(scop, plan)?;
     let lowering = nest::Lowering::new(facts::Facts::new(scop), &arrays, target);
     let code = lowering.tree(&tree, &nest::Scope::outermost(scop.context.hull().to_cond()?))?;
-    let is_reused = |id: &ArrayId| match scop.arrays.get(id.0) {
-        Some(array) => {
-            array.storage == Storage::Temporary
-                && plan.contraction(scop, *id).iter().any(|(own, _)| own.parallel)
-        }
-        None => true,
-    };
-    let reused = (0..arrays.len()).map(ArrayId).filter(is_reused).collect();
     let has = |loops: &[&Loop], test: fn(Kind) -> bool| loops.iter().any(|own| test(own.kind));
     let mut paths = scop.ids().map(|id| plan.loops_around(id));
     let has_scalar_jam = paths.any(|loops| {

@@ -80,31 +80,35 @@ pub fn within(value: &Poly, first: &Poly, width: usize) -> Cond {
     Cond::le(first, value).and(Cond::lt(value, first + width as i128))
 }
 
-pub fn place(scop: &Scop, plan: &Node) -> Result<(Tree, Vec<Array>)> {
+/// Also returns the arrays, and those of them that each iteration of a parallel loop uses anew.
+pub fn place(scop: &Scop, plan: &Node) -> Result<(Tree, Vec<Array>, Vec<ArrayId>)> {
     let mut arrays = scop.arrays.clone();
-    let mut origins = BTreeMap::new();
+    let (mut origins, mut reused) = (BTreeMap::new(), Vec::new());
     for id in scop.array_ids().filter(|id| scop[*id].storage == Storage::Temporary) {
         let axes = storage::temporary_axes(scop, plan, id)?;
         storage::lay_out(&mut arrays[id.0], &axes, &storage::temporary_order(scop, plan, id));
         origins.insert(id, axes);
+        reused.extend(plan.contraction(scop, id).iter().any(|(own, _)| own.parallel).then_some(id));
     }
     let mut placer = Placer {
         scop,
         facts: Facts::new(scop),
         arrays,
+        reused,
         origins,
         path: Vec::new(),
         parts: Vec::new(),
         packs: Vec::new(),
     };
     let tree = placer.node(plan)?;
-    Ok((tree, placer.arrays))
+    Ok((tree, placer.arrays, placer.reused))
 }
 
 struct Placer<'a> {
     scop: &'a Scop,
     facts: Facts,
     arrays: Vec<Array>,
+    reused: Vec<ArrayId>,
     origins: BTreeMap<ArrayId, Vec<Axis>>,
     path: Vec<&'a Loop>,
     /// What the enclosing splits ask of each statement.
@@ -237,6 +241,7 @@ impl<'a> Placer<'a> {
         buffer.adjust(&mut array);
         let place = Place { array: ArrayId(self.arrays.len()), subscripts: buffer.subscripts };
         self.arrays.push(array);
+        self.reused.extend(self.path.iter().any(|own| own.parallel).then_some(place.array));
         let store = Op::new(OpKind::Store(Access::to(place.clone())), body[value].ty, vec![value]);
         body.push(Op { source: body[value].source, ..store });
 
@@ -270,7 +275,11 @@ impl<'a> Placer<'a> {
         });
         for &(depth, kind) in pack.copy.iter().rev() {
             let anchor = buffer.anchor.clone().filter(|(at, _)| *at == depth).map(|(_, start)| start);
-            tree = Tree::Loop(Level { depth, kind, parallel: false, anchor, body: tree.into() });
+            // The team that will read the buffer also fills it.
+            let parallel = pack.copy.len() > 1
+                && depth == pack.copy[0].0
+                && path[outside..].iter().any(|own| own.parallel);
+            tree = Tree::Loop(Level { depth, kind, parallel, anchor, body: tree.into() });
         }
         self.packs.push(Packed { pack, place, anchor: buffer.anchor });
         Ok(tree)

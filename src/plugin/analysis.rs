@@ -4,11 +4,12 @@ use super::driver::Unit;
 use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection, DONE_MARK};
 use crate::isl;
 use crate::lift::{self, Lifted, Request};
+use crate::llvm::Opcode;
 use crate::model::{dependences, Dependence, Scop};
 pub use crate::optimize::ISL_OPERATIONS;
 use crate::options::Granularity;
 use crate::scalars;
-use once_cell::unsync::OnceCell;
+use once_cell::unsync::{Lazy, OnceCell};
 
 #[derive(Default)]
 pub struct Cache {
@@ -59,10 +60,17 @@ impl Unit<'_> {
             return &[];
         }
         let graph = self.graph();
+        let is_tuned = Lazy::new(|| !force && stores_vectors_in_a_loop(graph));
         let attempt = &mut |region: &Region| {
             // Even when forced, the loop of a helper is left for the nest that it will be inlined into.
             if region.depth(graph) < 2 && (!force || self.function.is_helper()) {
                 return Err(Obstacle::Unprofitable("it is a single loop, which LLVM handles well").into());
+            }
+            if *is_tuned {
+                return Err(Obstacle::Unprofitable(
+                    "its function has vector code, and so is taken to be tuned",
+                )
+                .into());
             }
             let options = region.headers(graph).flat_map(|header| self.analyses.loop_options(graph[header]));
             if options.into_iter().any(|option| is_pragma(&option)) {
@@ -87,6 +95,18 @@ impl Unit<'_> {
         }
         lift::lift(graph, region, request)
     }
+}
+
+/// The vectorizers have not run yet, so such vectors are the programmer's. The scalar loops beside
+/// them only handle what is left over.
+fn stores_vectors_in_a_loop(graph: &Graph) -> bool {
+    let in_loops = graph.all_blocks().filter(|block| graph.level(*block).is_some());
+    let stores = in_loops
+        .flat_map(|block| graph[block].instructions())
+        .filter(|each| each.opcode() == Some(Opcode::LLVMStore));
+    stores
+        .filter_map(|store| store.operand(0).vector_type())
+        .any(|(ty, lanes)| ty.bytes() * lanes as i128 >= 16)
 }
 
 /// Whether the user has said how to vectorize, unroll or distribute a loop. `-fno-unroll-loops` marks

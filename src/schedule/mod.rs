@@ -22,6 +22,7 @@ use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
 use crate::model::{Dependence, Scop, Statement};
 use crate::options::Options;
+use crate::plan::WorthThreads;
 use crate::plan::{Kind, Loop, Node};
 use crate::target::Target;
 
@@ -33,7 +34,7 @@ pub struct Choice {
     /// The sizes at which it is predicted to be faster at all.
     pub worthwhile: Cond,
     /// The sizes at which its parallel loops are worth threads.
-    pub worth_threads: Cond,
+    pub worth_threads: WorthThreads,
 }
 
 /// The least predicted gain that is taken for real. Predictions are often a fifth off.
@@ -75,7 +76,7 @@ pub fn choose(
             gain: 1.0,
             cycles: f64::INFINITY,
             worthwhile: Cond::TRUE,
-            worth_threads: Cond::TRUE,
+            worth_threads: WorthThreads::ALWAYS,
         }));
     }
     let sizes = sizes::Sizes::new(scop, options.force)?;
@@ -93,12 +94,16 @@ pub fn choose(
     log::debug!("{cycles:.3e} cycles for the chosen {}", crate::loops::print::outline(&plan));
     let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
     let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
-    let (mut worthwhile, mut worth_threads) = (Cond::TRUE, Cond::TRUE);
+    let (mut worthwhile, mut worth_threads) = (Cond::TRUE, WorthThreads::ALWAYS);
     if !options.force {
-        worth_threads = if has_threads { judge.worth_threads() } else { Cond::FALSE };
+        if has_threads {
+            worth_threads = judge.worth_threads();
+        }
         worthwhile = match gain >= LEAST_GAIN {
             true => judge.worthwhile(),
-            false if has_threads && gain >= 0.9 => worth_threads.clone(),
+            false if has_threads && gain >= 0.9 && worth_threads.at_once != Cond::FALSE => {
+                worth_threads.at_once.clone()
+            }
             false => return Ok(None),
         };
     }

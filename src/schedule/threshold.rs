@@ -6,7 +6,7 @@ use super::sizes::Sizes;
 use super::LEAST_GAIN;
 use crate::algebra::{Cond, Poly};
 use crate::model::{StmtId, Storage};
-use crate::plan::Node;
+use crate::plan::{Node, WorthThreads};
 
 /// In cycles: the call, the check of one array, a heap block, and the check of one row of a table.
 const CALL: f64 = 60.0;
@@ -15,10 +15,16 @@ const HEAP: f64 = 250.0;
 const SORTED_ROW: f64 = 150.0;
 const SCANNED_ROW: f64 = 4.0;
 
+/// In cycles: LLVM's OpenMP runtime takes over a millisecond to start.
+const RUNTIME_START: f64 = 5e6;
+
 /// A nest of about this many cycles or fewer is mostly ends of loops, which are predicted worst. Its
 /// new code is taken to be slower by up to this share.
 const BRIEF: f64 = 1e5;
 const DOUBT: f64 = 0.4;
+
+/// Up to about a hundred times the assumed sizes.
+const GROWTH_STEPS: usize = 21;
 
 pub struct Judge<'a> {
     pub machine: Machine<'a>,
@@ -69,8 +75,13 @@ impl Judge<'_> {
         let assumed = self.sizes.assumed();
         let capped = |size: f64| assumed.iter().map(|value| value.min(size)).collect::<Vec<_>>();
         let largest = assumed.iter().copied().fold(1.0, f64::max);
-        let smallest =
-            capped(ladder(largest).take_while(|size| test(&capped(*size))).last().unwrap_or(largest));
+        let grown = std::iter::successors(Some(assumed.clone()), |values| {
+            Some(values.iter().map(|value| value * 1.25).collect())
+        });
+        let shrunk = ladder(largest).map(capped).take_while(|values| test(values)).last();
+        let Some(smallest) = shrunk.or_else(|| grown.take(GROWTH_STEPS).find(|values| test(values))) else {
+            return Cond::FALSE;
+        };
         let symbols: Vec<_> = self.sizes.symbols_of(self.heaviest()).collect();
         let work: Poly =
             symbols.iter().map(|index| self.sizes.symbols[*index].value.clone().greatest(1.into())).product();
@@ -91,10 +102,13 @@ impl Judge<'_> {
             .and(self.enough_work(|values| self.gain(values) >= LEAST_GAIN))
     }
 
-    pub fn worth_threads(&self) -> Cond {
-        self.enough_work(|values| {
-            let model = Model::new(self.machine, self.sizes, values);
-            self.cycles(&model) >= LEAST_CYCLES * model.teams(self.plan, &model.spans()).max(2.0)
-        })
+    pub fn worth_threads(&self) -> WorthThreads {
+        let lasts = |least: f64| {
+            self.enough_work(|values| {
+                let model = Model::new(self.machine, self.sizes, values);
+                self.cycles(&model) >= least.max(LEAST_CYCLES * model.teams(self.plan, &model.spans()))
+            })
+        };
+        WorthThreads { at_once: lasts(4.0 * RUNTIME_START), when_repeated: lasts(2.0 * LEAST_CYCLES) }
     }
 }
