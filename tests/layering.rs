@@ -25,7 +25,7 @@ const LAYERS: [(&str, &str); 19] = [
     ("llvm", "model"),
     ("detect", "isl llvm model"),
     ("lift", "algebra detect isl llvm model"),
-    ("codegen", "algebra check detect lift llvm loops model"),
+    ("codegen", "algebra check detect lift llvm loops model plan"),
     (
         "plugin",
         "algebra check codegen detect isl jscop lift llvm loops model optimize options plan scalars target",
