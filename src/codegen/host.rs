@@ -5,6 +5,7 @@
 
 use super::values::Values;
 use super::{Definition, GENERATED};
+use crate::algebra::Cond;
 use crate::check::{Reason, Step};
 use crate::detect::{Graph, Region, DONE_MARK};
 use crate::lift::{escaping_uses, Lifted};
@@ -126,7 +127,8 @@ fn make_call(
         builder.enter(next);
     };
     let mut values = Values::new(builder, &definition.invariants);
-    for step in size_test(definition) {
+    let steps = size_test(definition);
+    for (position, step) in steps.iter().enumerate() {
         for id in definition.invariants.closure(InvariantId::among(step.variables())) {
             if let (Invariant::Input(index), false) =
                 (definition.invariants.node(id), values.known.contains_key(&id))
@@ -134,7 +136,16 @@ fn make_call(
                 values.define(id, input(*index));
             }
         }
-        proceed_if(values.simple_step(step), "polytile.large");
+        let passed = match step {
+            // Nothing here relies on the last step, so it leaves overflow and empty loops to the function.
+            Step::Require(cond, _) if position + 1 == steps.len() => {
+                let is_telling =
+                    |part: &Cond| !matches!(part, Cond::AtLeastZero(poly) if poly.constant_part() >= -1);
+                values.cond(&cond.partition(is_telling).0)
+            }
+            _ => values.simple_step(step),
+        };
+        proceed_if(passed, "polytile.large");
     }
     proceed_if(builder.call(function, &arguments), "polytile.done");
     let results = outputs.into_iter().zip(slots).map(|(ty, slot)| builder.load(ty, slot, 1)).collect();

@@ -49,7 +49,14 @@ impl Sizes {
                     Some(length) if pretend_large && length > 1.0 => Length::Constant(length.max(assumed)),
                     Some(length) if length < 1e9 => Length::Constant(length),
                     _ => {
-                        let value = match assumed == WINDOW {
+                        // A band slides along a long range, but each of its rows may be short.
+                        let slides = |sign: i128| {
+                            shape.inequalities().any(|poly| {
+                                poly.coefficient(&Var::Iter(depth)).signum() == sign
+                                    && (0..depth).any(|outer| poly.contains(&Var::Iter(outer)))
+                            })
+                        };
+                        let value = match assumed == WINDOW || slides(1) && slides(-1) {
                             true => {
                                 let (pairs, distance) = run_pairs(statement, depth);
                                 pairs.parametric_maximum(&distance)?

@@ -83,8 +83,15 @@ impl Judge<'_> {
             return Cond::FALSE;
         };
         let symbols: Vec<_> = self.sizes.symbols_of(self.heaviest()).collect();
-        let work: Poly =
-            symbols.iter().map(|index| self.sizes.symbols[*index].value.clone().greatest(1.into())).product();
+        // A sum stays one factor, or the product would be multiplied out.
+        let factor = |value: &Poly| {
+            if value.terms().count() > 1 {
+                value.clone().greatest(1.into())
+            } else {
+                value.clone()
+            }
+        };
+        let work: Poly = symbols.iter().map(|index| factor(&self.sizes.symbols[*index].value)).product();
         Cond::le(symbols.iter().map(|index| smallest[*index]).product::<f64>() as i128, work)
     }
 

@@ -319,7 +319,15 @@ impl Member<'_> {
             .jam
             .filter(|(iterator, _)| shifts(*iterator) || repeats(*iterator))
             .map_or(0, |(_, count)| count);
-        3.0 * FORWARDING * (jammed + usize::from(self.iterator.is_some_and(shifts))) as f64
+        // At a diagonal, each jammed step starts its vectors one element further along the same row.
+        let slanted = self
+            .span
+            .jam
+            .filter(|(step, _)| self.span.ties[along] & 1 << step != 0 && stream.stride(*step) == Some(0));
+        let at_diagonal = slanted.map_or(0.0, |(_, count)| {
+            count as f64 * ((self.span.lanes + count) as f64 / f64::from(self.span.whole[along])).min(1.0)
+        });
+        3.0 * FORWARDING * ((jammed + usize::from(self.iterator.is_some_and(shifts))) as f64 + at_diagonal)
     }
 
     /// How many rows of the array one iteration touches.

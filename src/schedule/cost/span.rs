@@ -15,7 +15,7 @@ pub struct Span {
     /// How many values each iterator takes.
     pub extent: [f64; MAX_ITERATORS],
     /// The same outside all loops.
-    whole: [f32; MAX_ITERATORS],
+    pub whole: [f32; MAX_ITERATORS],
     /// In a skewed tile: how far an iterator's range moves with each step of which other iterator.
     pub drift: [(f32, u8); MAX_ITERATORS],
     /// The iterators that a loop runs already, and those whose extent is no guess.
