@@ -121,11 +121,7 @@ fn make_call(
 
     builder.reopen(fork);
     builder.locate_like(region.instructions(graph));
-    let proceed_if = |test: Value, name: &str| {
-        let next = builder.new_block(name);
-        builder.branch(test, next, original);
-        builder.enter(next);
-    };
+
     let mut values = Values::new(builder, &definition.invariants);
     let steps = size_test(definition);
     for (position, step) in steps.iter().enumerate() {
@@ -145,9 +141,14 @@ fn make_call(
             }
             _ => values.simple_step(step),
         };
-        proceed_if(passed, "polytile.large");
+        // A few cycles matter only to a small problem.
+        let large = builder.new_block("polytile.large");
+        builder.branch_seldom(passed, large, original);
+        builder.enter(large);
     }
-    proceed_if(builder.call(function, &arguments), "polytile.done");
+    let done = builder.new_block("polytile.done");
+    builder.branch(builder.call(function, &arguments), done, original);
+    builder.enter(done);
     let results = outputs.into_iter().zip(slots).map(|(ty, slot)| builder.load(ty, slot, 1)).collect();
     builder.jump(builder.block());
     (function, builder.block(), results)

@@ -160,6 +160,28 @@ impl Builder {
         self.inner.build_conditional_branch(condition, wrap(then), wrap(otherwise)).expect("a position");
     }
 
+    /// Like `branch`, where the code on the way to `otherwise` is to get the registers and the short path.
+    pub fn branch_seldom(&self, condition: Value, then: Block, otherwise: Block) {
+        self.branch(condition, then, otherwise);
+        unsafe {
+            let name = "branch_weights";
+            let weights = [1, 2000].map(|weight| LLVMValueAsMetadata(self.integer(weight, Ty::Int(32)).0));
+            let name = LLVMMDStringInContext2(self.context, name.as_ptr().cast(), name.len());
+            self.attach(self.block().terminator(), "prof", self.node(&[name, weights[0], weights[1]]));
+        }
+    }
+
+    fn node(&self, parts: &[LLVMMetadataRef]) -> LLVMMetadataRef {
+        unsafe { LLVMMDNodeInContext2(self.context, parts.as_ptr().cast_mut(), parts.len()) }
+    }
+
+    fn attach(&self, instruction: Value, kind: &str, node: LLVMMetadataRef) {
+        unsafe {
+            let kind = LLVMGetMDKindIDInContext(self.context, kind.as_ptr().cast(), kind.len() as _);
+            LLVMSetMetadata(instruction.0, kind, LLVMMetadataAsValue(self.context, node));
+        }
+    }
+
     pub fn finish(&self, result: Option<Value>) {
         let result = result.map(|value| unsafe { inkwell::values::BasicValueEnum::new(value.0) });
         self.inner.build_return(result.as_ref().map(|value| value as _)).expect("a position");
@@ -173,12 +195,11 @@ impl Builder {
             for (name, value) in options {
                 let mut option = vec![LLVMMDStringInContext2(self.context, name.as_ptr().cast(), name.len())];
                 option.extend(value.map(|value| LLVMValueAsMetadata(self.integer(value, Ty::Int(32)).0)));
-                parts.push(LLVMMDNodeInContext2(self.context, option.as_mut_ptr(), option.len()));
+                parts.push(self.node(&option));
             }
-            let id = LLVMMDNodeInContext2(self.context, parts.as_mut_ptr(), parts.len());
+            let id = self.node(&parts);
             LLVMMetadataReplaceAllUsesWith(own_id, id);
-            let kind = LLVMGetMDKindIDInContext(self.context, c"llvm.loop".as_ptr(), 9);
-            LLVMSetMetadata(latch.terminator().0, kind, LLVMMetadataAsValue(self.context, id));
+            self.attach(latch.terminator(), "llvm.loop", id);
         }
     }
 
@@ -426,11 +447,7 @@ impl Builder {
     /// Loads something that does not change while the function runs.
     pub fn load_unchanging(&self, ty: Ty, pointer: Value) -> Value {
         let load = self.load(ty, pointer, 1);
-        unsafe {
-            let kind = LLVMGetMDKindIDInContext(self.context, c"invariant.load".as_ptr(), 14);
-            let empty = LLVMMDNodeInContext2(self.context, std::ptr::null_mut(), 0);
-            LLVMSetMetadata(load.0, kind, LLVMMetadataAsValue(self.context, empty));
-        }
+        self.attach(load, "invariant.load", self.node(&[]));
         load
     }
 
