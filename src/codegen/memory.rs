@@ -113,6 +113,10 @@ impl Generator<'_> {
         }
     }
 
+    pub(super) fn prefetch(&mut self, place: &Place, pointers: &mut Pointers) -> Value {
+        self.builder.prefetch(self.address(place, 0, None, pointers))
+    }
+
     pub(super) fn load(
         &mut self,
         transfer: &Transfer,

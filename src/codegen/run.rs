@@ -40,6 +40,7 @@ impl Generator<'_> {
                     );
                     results[value.0]
                 }
+                Step::Prefetch(place) => self.prefetch(place, &mut pointers),
                 Step::Get(register) => {
                     builder.load(Shape(register.ty, register.lanes), self.register(*register), 1)
                 }

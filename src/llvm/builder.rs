@@ -466,6 +466,12 @@ impl Builder {
         unsafe { LLVMSetAlignment(LLVMBuildStore(self.raw(), value.0, pointer.0), align) }
     }
 
+    /// For reading, into every cache.
+    pub fn prefetch(&self, pointer: Value) -> Value {
+        let [read, near, data] = [0, 3, 1].map(|flag| self.integer(flag, Ty::Int(32)));
+        self.intrinsic("prefetch", &[pointer.shape()], &[pointer, read, near, data])
+    }
+
     /// Loads the lanes that `mask` selects. The other lanes are zero.
     pub fn masked_load(&self, shape: Shape, pointer: Value, mask: Value) -> Value {
         let arguments = [&[pointer], &self.alignment_argument()[..], &[mask, self.zero(shape)]].concat();

@@ -77,7 +77,19 @@ pub fn plain_overlap(array: &Array, a: (&Place, Ty), b: (&Place, Ty), lanes: usi
     if apart.contains(&Some(true)) {
         return Some(false);
     }
-    apart.iter().all(Option::is_some).then_some(true)
+    apart
+        .iter()
+        .all(Option::is_some)
+        .then(|| array.span(a.1) > 1 || array.span(b.1) > 1 || lanes_meet(a.0, b.0, lanes))
+}
+
+/// For subscripts that differ by constants: whether one pair of lanes makes all of them equal.
+fn lanes_meet(a: &Place, b: &Place, lanes: usize) -> bool {
+    let equations: Vec<_> = (a.subscripts.iter().zip(&b.subscripts))
+        .map(|(x, y)| (x.constant_part() - y.constant_part(), x.coefficient(&LANE), y.coefficient(&LANE)))
+        .collect();
+    let lanes = 0..lanes as i128;
+    lanes.clone().any(|l| lanes.clone().any(|m| equations.iter().all(|(gap, x, y)| gap + x * l == y * m)))
 }
 
 /// The instance and operation that an access is a copy of.
@@ -153,6 +165,7 @@ impl Lowering<'_> {
             }
         }
         unroller.run(&expanded);
+        registers.counter.iter().for_each(|counter| unroller.prefetch_columns(counter));
         Ok(Code::Run(unroller.steps.run))
     }
 
@@ -192,7 +205,9 @@ impl<'a> Unroller<'a> {
                 }
             }
         }
+        self.take_over(&self.registers.carried);
         copies.iter().for_each(|(index, body, guard)| self.copy(*index, body, guard));
+        self.hand_over(&self.registers.carried);
         self.flush();
     }
 
@@ -268,8 +283,10 @@ impl<'a> Unroller<'a> {
         if let Some(held) = self.registers.holding(&entry.place, entry.ty) {
             return self.steps.push(Step::Get(held.register));
         }
+        let is_whole = own_guard.is_none() && entry.valid == Cond::TRUE;
         if let Some(value) = self
             .cached(&entry)
+            .or_else(|| is_whole.then(|| self.load_from_other_lanes(&entry))?)
             .or_else(|| self.load_across_rows(&entry))
             .or_else(|| self.load_from_neighbours(&entry))
         {

@@ -89,6 +89,13 @@ pub fn lane_count(spreads: &[Spread]) -> usize {
     spreads.iter().map(|spread| spread.lanes).max().unwrap_or(1)
 }
 
+/// Whether a vector is stored along a diagonal. Outside steady loops, scalars are then faster.
+pub fn is_wavefront(body: &Body, spreads: &[Spread]) -> bool {
+    let Some(vector) = spreads.iter().find(|spread| spread.lanes > 1) else { return false };
+    let mut stores = body.touches().filter(|touch| touch.writes);
+    stores.any(|store| store.place.subscripts.iter().filter(|s| s.contains(&vector.point)).count() > 1)
+}
+
 /// The body away from the borders where its subscripts are clamped, mirrored or wrapped along the
 /// vector, and the condition for being there.
 pub fn interior(body: &Body, spreads: &[Spread]) -> (Body, Cond) {

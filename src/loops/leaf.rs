@@ -1,7 +1,7 @@
 //! One piece in all the lanes around it, whichever of them are in its domain, in little code.
 
 use super::block::Instance;
-use super::lanes::{in_all_lanes, interior, Spread};
+use super::lanes::{in_all_lanes, interior, is_wavefront, Spread};
 use super::nest::{Lowering, Scope};
 use super::pieces::{variable, Piece, Role};
 use super::promote::Registers;
@@ -20,7 +20,9 @@ impl Lowering<'_> {
         };
         let vector = &scope.spreads[position];
         let bounds = interval(&domain, &vector.point);
-        if bounds.lower.iter().any(|bound| bounds.upper.contains(bound)) {
+        if bounds.lower.iter().any(|bound| bounds.upper.contains(bound))
+            || is_wavefront(&piece.body, &scope.spreads)
+        {
             return self.walk(piece, &domain, scope, None);
         }
         let var = variable(vector.depth, Role::Narrow);

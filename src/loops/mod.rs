@@ -6,6 +6,7 @@
 
 mod block;
 mod bounds;
+mod carry;
 mod facts;
 mod lanes;
 mod layout;
@@ -14,6 +15,7 @@ mod neighbours;
 mod nest;
 mod pieces;
 mod plain;
+mod prefetch;
 pub mod print;
 mod program;
 mod promote;
@@ -139,6 +141,8 @@ pub enum Step {
     },
     Load(Transfer),
     Store(Transfer, StepId),
+    /// A hint that the element will be read soon. It need not exist.
+    Prefetch(Place),
     Get(Register),
     Put(Register, StepId),
     /// The listed lanes of two vectors side by side.

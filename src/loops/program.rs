@@ -41,6 +41,7 @@ impl Program {
                 Step::Index(poly, _) => polys.push(poly),
                 Step::Test(cond) => conds.push(cond),
                 Step::Load(transfer) | Step::Store(transfer, _) => polys.extend(&transfer.place.subscripts),
+                Step::Prefetch(place) => polys.extend(&place.subscripts),
                 _ => {}
             }
         }

@@ -1,6 +1,7 @@
 //! Keeps the elements that a loop uses over and over in registers.
 
 use super::block::{plain_overlap, Steps};
+use super::carry::Carried;
 use super::facts::plainly_implies;
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
@@ -21,11 +22,16 @@ pub struct Held {
 }
 
 #[derive(Default)]
-pub struct Registers(pub Vec<Held>);
+pub struct Registers {
+    pub held: Vec<Held>,
+    pub carried: Vec<Carried>,
+    /// The counter, in a steady loop with no loop inside it.
+    pub counter: Option<Var>,
+}
 
 impl Registers {
     pub fn holding(&self, place: &Place, ty: Ty) -> Option<&Held> {
-        self.0.iter().find(|held| held.place == *place && held.register.ty == ty)
+        self.held.iter().find(|held| held.place == *place && held.register.ty == ty)
     }
 }
 
@@ -141,7 +147,7 @@ impl Lowering<'_> {
                         ty: candidate.ty,
                         lanes: if is_vector { lanes } else { 1 },
                     };
-                    registers.0.push(Held {
+                    registers.held.push(Held {
                         place: place.clone(),
                         register,
                         used: Cond::FALSE,
@@ -150,7 +156,7 @@ impl Lowering<'_> {
                     });
                 }
                 let held = registers
-                    .0
+                    .held
                     .iter_mut()
                     .find(|held| held.place == place && held.register.ty == candidate.ty)
                     .expect("just made");
@@ -170,7 +176,7 @@ impl Lowering<'_> {
 
     pub fn fill(&self, registers: &Registers, scope: &Scope) -> Result<Code> {
         let mut steps = Steps::new(lane_count(&scope.spreads));
-        for held in &registers.0 {
+        for held in &registers.held {
             let load = held.transfer(&mut steps, &held.used);
             let value = steps.push(Step::Load(load));
             steps.push(Step::Put(held.register, value));
@@ -180,7 +186,7 @@ impl Lowering<'_> {
 
     pub fn drain(&self, registers: &Registers, scope: &Scope) -> Result<Code> {
         let mut steps = Steps::new(lane_count(&scope.spreads));
-        for held in registers.0.iter().filter(|held| held.written != Cond::FALSE) {
+        for held in registers.held.iter().filter(|held| held.written != Cond::FALSE) {
             let (mut store, value) =
                 (held.transfer(&mut steps, &held.written), steps.push(Step::Get(held.register)));
             if held.is_conditional {

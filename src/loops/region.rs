@@ -4,7 +4,7 @@
 
 use super::block::Instance;
 use super::bounds::Range;
-use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, Spread};
+use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront, Spread};
 use super::nest::{Lowering, Scope};
 use super::pieces::{point, variable, Level, Piece, Role, Tree};
 use super::promote::Registers;
@@ -126,7 +126,8 @@ impl Lowering<'_> {
         }
         let has_masks = members.iter().any(|member| member.mask != Cond::TRUE);
         let mut is_complete = false;
-        if unroll > 1 || has_masks && !scope.spreads.is_empty() {
+        let is_wavefront = members.iter().any(|member| is_wavefront(&member.body, &scope.spreads));
+        if !is_wavefront && (unroll > 1 || has_masks && !scope.spreads.is_empty()) {
             let mut stretches = (0..members.len()).map(|seed| self.stretch(&region, &members, seed, true));
             if let Some((active, cond)) = stretches.find_map(Result::transpose).transpose()? {
                 cases.push(self.case(&region, &members, &active, &cond, 1, true)?);
@@ -267,7 +268,11 @@ impl Lowering<'_> {
             .cloned()
             .chain([var.clone(), point(region.level.depth, region.level.kind)])
             .collect();
-        let registers = self.promote(&members, &varying, &scope, at_edge)?;
+        let mut registers = self.promote(&members, &varying, &scope, at_edge)?;
+        if !at_edge && region.deeper.is_empty() && !region.level.kind.has_lanes() {
+            registers.counter = Some(var.clone());
+            registers.carried = self.carried(&members, &var, unroll, &scope);
+        }
         let inner =
             self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
         let open = scope.spreads.is_empty() && unroll == 1;
@@ -282,6 +287,13 @@ impl Lowering<'_> {
         };
         let mut code = Code::Block(vec![
             self.fill(&registers, &scope)?,
+            Code::repeat(
+                var.clone(),
+                start.clone(),
+                start.clone(),
+                1,
+                self.start_carrying(&registers.carried, &scope)?,
+            ),
             Code::For(own),
             self.drain(&registers, &scope)?,
         ]);

@@ -4,7 +4,8 @@
 use super::block::{Entry, Unroller};
 use super::{Step, StepId, Transfer, LANE};
 use crate::algebra::{Cond, Poly};
-use crate::model::Place;
+use crate::model::{Array, Place, Ty};
+use crate::target::Target;
 
 /// Longer pieces save no more shuffles, and hold too many registers.
 const LONGEST_PIECE: usize = 8;
@@ -17,19 +18,22 @@ pub fn moved(place: &Place, by: impl Into<Poly>) -> Place {
     place
 }
 
+/// Whether the lanes are apart, while the last subscript steps from one element to the next.
+pub fn crosses_rows(array: &Array, place: &Place, ty: Ty, target: Target) -> bool {
+    let Some((last, outer)) = place.subscripts.split_last() else { return false };
+    let is_dense = array.strides.last() == Some(&ty.bytes().into());
+    let is_linear = place.subscripts.iter().all(|subscript| subscript.slope(&LANE).is_some());
+    let stride = array.stride(&place.subscripts, &LANE, ty);
+    let is_near = stride.is_some_and(|stride| stride.abs() == 1 || target.interleaves(ty, stride));
+    is_dense
+        && is_linear
+        && !is_near
+        && (outer.iter().any(|subscript| subscript.contains(&LANE)) || last.coefficient(&LANE).abs() > 1)
+}
+
 impl Unroller<'_> {
-    /// Whether the lanes are apart, while the last subscript steps from one element to the next.
     pub fn crosses_rows(&self, entry: &Entry) -> bool {
-        let Some((last, outer)) = entry.place.subscripts.split_last() else { return false };
-        let is_dense = self.arrays[entry.place.array.0].strides.last() == Some(&entry.ty.bytes().into());
-        let is_linear = entry.place.subscripts.iter().all(|subscript| subscript.slope(&LANE).is_some());
-        let stride = self.arrays[entry.place.array.0].stride(&entry.place.subscripts, &LANE, entry.ty);
-        let is_near =
-            stride.is_some_and(|stride| stride.abs() == 1 || self.target.interleaves(entry.ty, stride));
-        is_dense
-            && is_linear
-            && !is_near
-            && (outer.iter().any(|subscript| subscript.contains(&LANE)) || last.coefficient(&LANE).abs() > 1)
+        crosses_rows(&self.arrays[entry.place.array.0], &entry.place, entry.ty, self.target)
     }
 
     /// The longest row of neighbours that `find` knows, from `entry` on in either direction.
@@ -54,6 +58,9 @@ impl Unroller<'_> {
             (column.valid == Cond::TRUE && is_clear).then_some(column)
         })?;
         let (lanes, length) = (self.steps.run.lanes, columns.len());
+        if entry.place.subscripts.len() > 1 {
+            self.prefetch_rows(entry, columns[0].place == entry.place);
+        }
         let mut vectors = Vec::new();
         for first_row in 0..length {
             let load = |row| Step::Load(self.piece(&columns[0], row, length));

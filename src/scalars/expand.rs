@@ -35,8 +35,7 @@ fn counters_in(place: &Place) -> BTreeSet<usize> {
 /// Whether the array is read, and is written again and again by some loop.
 fn could_be_work_array(scop: &Scop, array: ArrayId) -> bool {
     let touches: Vec<_> = scop.touches(array).collect();
-    let is_plain =
-        touches.iter().all(|(_, touch)| touch.ty == scop[array].element && !(touch.writes && touch.guarded));
+    let is_plain = touches.iter().all(|(_, touch)| touch.ty == scop[array].element);
     let is_repeated = touches.iter().all(|(id, touch)| counters_in(touch.place).len() < scop[*id].depth());
     is_plain
         && is_repeated
@@ -68,7 +67,10 @@ fn gains_from_copies(scop: &Scop, array: ArrayId, depth: usize) -> bool {
 /// The most loops such that no iteration of them reads a value from outside itself.
 pub fn private_depth(scop: &Scop, array: ArrayId) -> Result<Option<usize>> {
     let writes = events(scop, array, true);
-    let Some(mut depth) = writes.iter().map(|write| write.depth(scop)).min() else { return Ok(None) };
+    let are_certain = writes.iter().all(|write| !write.touch(scop).guarded);
+    let Some(mut depth) = writes.iter().map(|write| write.depth(scop)).min().filter(|_| are_certain) else {
+        return Ok(None);
+    };
     for read in events(scop, array, false) {
         let meets = |write: Event| scop.collide(write.touch(scop), write.depth(scop), read.touch(scop));
         let Some(covered) = covered_depth(scop, &writes, read, &meets)? else { return Ok(None) };

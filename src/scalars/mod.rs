@@ -4,6 +4,7 @@
 mod coalesce;
 mod context;
 mod dead;
+mod diagonals;
 mod elements;
 mod expand;
 mod flow;
@@ -11,6 +12,7 @@ mod forward;
 mod rebase;
 mod snapshots;
 mod statements;
+mod tuples;
 
 pub use snapshots::with_snapshots;
 pub use statements::split_statements;
@@ -21,6 +23,7 @@ use crate::options::Granularity;
 
 pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     context::assume_loops_run(scop)?;
+    tuples::dissolve(scop)?;
     statements::merge_neighbours(scop)?;
     forward::fold_read_only(scop);
     forward::recompute_operands(scop)?;
@@ -31,6 +34,9 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
     rebase::follow_subscripts(scop)?;
+    if diagonals::follow_rows(scop)? {
+        rebase::follow_subscripts(scop)?;
+    }
     elements::map_accumulators(scop)?;
     dead::remove_unread(scop);
     expand::privatize(scop)?;

@@ -100,7 +100,9 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
         for (rows, wanted) in
             blocking.elements.iter().zip(phase).filter_map(|(rows, wanted)| Some((rows, wanted?)))
         {
-            part.spans.iter_mut().for_each(|(id, span)| span.cut(&rows[id], STEPS as f64, wanted));
+            part.spans
+                .iter_mut()
+                .for_each(|(id, span)| span.cut(&rows[id], Cut::Within, STEPS as f64, wanted));
         }
         let Some(best) = (!members.is_empty()).then(|| search.best(&part)).transpose()?.flatten() else {
             return Ok(());

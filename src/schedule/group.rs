@@ -98,6 +98,8 @@ pub struct Group<'a> {
     pub depth: usize,
     /// The rows of the jammed loop around it.
     pub jam: Option<Rc<Rows>>,
+    /// The same for the vector loop.
+    pub vector: Option<Rc<Rows>>,
     /// The depth and rows of each plain loop around it.
     pub points: Vec<(usize, Rc<Rows>)>,
 }
@@ -112,7 +114,7 @@ impl<'a> Group<'a> {
         }
         let edges =
             merged.into_iter().map(|(key, pairs)| Edge::new(key, scop[key.0].depth(), pairs.simplify()));
-        Self { scop, spans, edges: edges.collect(), depth: 0, jam: None, points: Vec::new() }
+        Self { scop, spans, edges: edges.collect(), depth: 0, jam: None, vector: None, points: Vec::new() }
     }
 
     pub fn members(&self) -> impl Iterator<Item = StmtId> + '_ {
@@ -145,6 +147,7 @@ impl<'a> Group<'a> {
             spans: members.iter().map(|id| (*id, self.spans[id].clone())).collect(),
             edges: edges.cloned().collect(),
             jam: self.jam.clone(),
+            vector: self.vector.clone(),
             points: self.points.clone(),
             ..*self
         }
@@ -162,7 +165,8 @@ impl<'a> Group<'a> {
                     self.edges.iter().filter_map(|edge| edge.tied(rows).transpose()).collect::<Result<_>>()?
             }
             Kind::Jam(_) => inner.jam = Some(Rc::new(rows.clone())),
-            _ => {}
+            Kind::Vector { .. } => inner.vector = Some(Rc::new(rows.clone())),
+            Kind::Tile(_) => {}
         }
         Ok(inner)
     }

@@ -21,7 +21,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     else {
         return Ok(());
     };
-    for vectors in [2, 4] {
+    for vectors in [2, 4, 8] {
         let kind = Kind::Tile(vectors * search.model.lanes(group).unwrap_or(4));
         if let Some(inner) = search.best(&group.inside(&panel, kind)?.inside(&outer, Kind::POINT)?)? {
             let body = search.repeat(group, &outer, Kind::POINT, inner.node)?;

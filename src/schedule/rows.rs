@@ -110,7 +110,14 @@ fn candidates(
         (0..own.depth()).partition(|depth| group.spans[&id].is_free(*depth));
     free.sort_by_key(|depth| std::cmp::Reverse(likeness(depth)));
     fixed.reverse();
-    let embedded = fixed.into_iter().map(Poly::iter).chain([Poly::default()]).filter(|_| may_embed);
+    // A source or a border, at a place that only the run knows, goes with the elements around it.
+    let places = own.body.touches().filter(|touch| touch.writes).filter_map(|store| {
+        let (_, position, _) = wanted.iter().find(|slot| slot.2 == store.place.array.0)?;
+        let place = store.place.subscripts.iter().nth_back(*position)?.without_constant();
+        (!place.varies() && !place.is_zero() && place.is_affine()).then_some(place)
+    });
+    let embedded =
+        places.chain(fixed.into_iter().map(Poly::iter)).chain([Poly::default()]).filter(|_| may_embed);
     free.retain(|depth| may_embed || matches!(likeness(depth), (true, ..) | (_, true, _)));
     free.into_iter().map(Poly::iter).chain(embedded).collect()
 }

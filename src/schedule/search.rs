@@ -4,6 +4,7 @@ use super::cost::Model;
 use super::group::Group;
 use super::{blocks, distribute, lanes, panels, pivot, rows, time_tiles};
 use crate::isl::Result;
+use crate::model::StmtId;
 use crate::plan::{Kind, Loop, Node, Rows};
 use std::cell::Cell;
 
@@ -85,18 +86,28 @@ impl<'a> Search<'a> {
         Ok(Node::Loop(Loop { rows: rows.clone(), kind, parallel, body: body.into() }))
     }
 
+    /// Lanes that depend on each other run the last loop as a wavefront, each behind the one before.
+    fn wavefronts<'g>(&self, group: &'g Group, main: StmtId) -> Vec<Vec<(&'g Rows, i128)>> {
+        let [inner] = group.free(main).collect::<Vec<_>>()[..] else { return Vec::new() };
+        let mut stores = self.model.profile(main).streams.iter().filter(|stream| stream.writes());
+        let (rows, slopes) = match (&group.jam, group.vector.as_ref().zip(group.spans[&main].vector)) {
+            (Some(jam), None) => (jam, [2, 1, 3]),
+            (None, Some((vector, (along, _))))
+                if stores.any(|store| store.is_strided(along) && store.stride(inner) == Some(1)) =>
+            {
+                (vector, [1, 2, 3])
+            }
+            _ => return Vec::new(),
+        };
+        slopes.map(|slope| vec![(&**rows, slope)]).into()
+    }
+
     /// The loops that are left, nested and fused as in the source, if the lanes around them allow it.
     pub fn in_order(&self, group: &Group) -> Result<Option<Node>> {
         let mut parts = group.clusters(|id| group.next_loop(id));
         if let (1, Some(main)) = (parts.len(), group.main()) {
             let iterator = group.free(main).next().expect("the main statement needs a loop");
-            // Jammed rows that depend on each other run as a wavefront.
-            let slopes = group
-                .jam
-                .iter()
-                .filter(|_| group.free(main).count() == 1 && group.spans[&main].vector.is_none())
-                .flat_map(|jam| [2, 1, 3].map(|slope| vec![(&**jam, slope)]));
-            for skew in [Vec::new()].into_iter().chain(slopes) {
+            for skew in [Vec::new()].into_iter().chain(self.wavefronts(group, main)) {
                 let Some(rows) = rows::find(group, main, iterator, &skew)? else { continue };
                 if let Some(body) = self.in_order(&group.inside(&rows, Kind::POINT)?)? {
                     return self.repeat(group, &rows, Kind::POINT, body).map(Some);

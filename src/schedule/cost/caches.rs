@@ -50,8 +50,8 @@ pub fn levels(target: Target) -> [Level; LEVELS] {
         cache(32768.0, 1.1, 1.0),
         cache(0.7 * private, 1.8, 4.0),
         cache(12e6, 3.5, 28.0),
-        table(64.0, 0.7),
-        table(3000.0, 15.0),
+        table(64.0, 1.5),
+        table(2400.0, 15.0),
     ]
 }
 

@@ -11,6 +11,8 @@ const ISSUE_WIDTH: f64 = 5.5;
 const WINDOW: f64 = 450.0;
 /// From a store to the load that depends on it.
 const FORWARDING: f64 = 7.0;
+/// To move a vector by one lane.
+const LANE_SHIFT: f64 = 5.0;
 /// To find a loop's bounds and leave it again: a plain one, one with lanes, and one that LLVM has
 /// vectorized.
 const ENTRY: f64 = 2.0;
@@ -56,6 +58,8 @@ pub struct Member<'a> {
     pub iterator: Option<usize>,
     /// The iterators of all loops across which registers are kept.
     pub moving: u32,
+    /// In a wavefront, how many iterations each lane is behind the one before.
+    pub lag: i64,
 }
 
 /// The cycles of all iterations. The loop is entered `entries` times, and registers are filled `fills` times.
@@ -126,8 +130,11 @@ pub fn cycles(
 
 /// A statement that runs in only some lanes or iterations.
 pub fn ragged(profile: &Profile, span: &Span) -> f64 {
-    let work: f64 = profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum();
-    span.runs * span.instances() * (work + 2.0)
+    span.runs * span.instances() * scalar_work(profile)
+}
+
+fn scalar_work(profile: &Profile) -> f64 {
+    profile.ops.iter().map(|op| op.timing.scalar + 0.5).sum::<f64>() + 2.0
 }
 
 /// A statement in short loops of constant length, which LLVM unrolls fully and turns into short vectors.
@@ -147,6 +154,12 @@ pub fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
         .sum::<usize>();
     let is_regular = !profile.has_calls && profile.streams.iter().all(|stream| stream.bent == 0);
     instances * arithmetic.max(0.35 * accesses as f64) / if is_regular { lanes } else { 0.5 }
+}
+
+/// The steps at both ends of a wavefront, in which only some of its lanes run, as scalars.
+pub fn wavefront_ends(member: &Member) -> f64 {
+    let width = member.span.vector.map_or(0, |(_, count)| count * member.span.lanes) as f64;
+    member.lag as f64 * width * (2.0 * ENTRY_WITH_LANES + width * scalar_work(member.profile))
 }
 
 /// For one pass of the loop through the diagonals that cut its lanes.
@@ -228,6 +241,13 @@ impl Member<'_> {
                     each.shuffles += 0.5 * shifted;
                     each.operations += shifted;
                 }
+                if let Some(lines) = self.transposed_lines(stream).filter(|_| !writes && count > 0.0) {
+                    let vectors = copies(stream.uses);
+                    let shifted = (self.lines(stream, usize::MAX) - lines).max(0.0) * vectors;
+                    count = count.min(lines * vectors);
+                    each.shuffles += 0.5 * shifted;
+                    each.operations += 2.0 * shifted;
+                }
                 self.transfer(
                     stream,
                     writes,
@@ -300,6 +320,35 @@ impl Member<'_> {
             keys.dedup();
         }
         keys.len() as f64
+    }
+
+    /// How many lines the loads are on, taking those that differ along `ignored` for one.
+    fn lines(&self, stream: &Stream, ignored: usize) -> f64 {
+        let tells = |position: &usize| stream.slopes[*position].get(ignored).is_none_or(|slope| *slope == 0);
+        let line =
+            |offsets: &[i64]| Vec::from_iter((0..offsets.len() - 1).filter(tells).map(|at| offsets[at]));
+        let loads = stream.accesses.iter().filter(|access| !access.1);
+        loads.map(|access| line(&access.2)).collect::<BTreeSet<_>>().len() as f64
+    }
+
+    /// Where lanes walk along different rows: how many new vectors each step has to transpose. The
+    /// others are in registers, from earlier steps or from neighbouring lanes.
+    fn transposed_lines(&self, stream: &Stream) -> Option<f64> {
+        let ((along, _), iterator) = self.span.vector.zip(self.iterator)?;
+        (stream.is_strided(along) && stream.stride(iterator) == Some(1)).then_some(())?;
+        let position = |offsets: &[i64]| {
+            [along, iterator].map(|iterator| {
+                offsets
+                    .iter()
+                    .zip(&stream.slopes)
+                    .map(|(offset, slopes)| offset * slopes[iterator])
+                    .sum::<i64>()
+            })
+        };
+        let foremost = |writes: bool| {
+            stream.accesses.iter().filter(|access| access.1 == writes).map(|access| position(&access.2)).max()
+        };
+        Some(self.lines(stream, along) - f64::from(foremost(true) > foremost(false)))
     }
 
     /// A vector load waits for a store that it overlaps only in part, or that was masked.
@@ -415,14 +464,16 @@ impl Member<'_> {
             for ((store, _, to), (load, _, from)) in stores.flat_map(|store| {
                 stream.accesses.iter().filter(|access| !access.1).map(move |load| (store, load))
             }) {
-                if to
-                    .iter()
-                    .zip(from)
-                    .zip(&stream.slopes)
-                    .all(|((to, from), slopes)| to - from == slopes[iterator])
-                {
+                let comes_from = |lanes_back: i64| {
+                    let along = |slopes: &[i64]| self.span.vector.map_or(0, |(along, _)| slopes[along]);
+                    to.iter().zip(from).zip(&stream.slopes).all(|((to, from), slopes)| {
+                        to - from
+                            == slopes[iterator] + lanes_back * (along(slopes) - self.lag * slopes[iterator])
+                    })
+                };
+                if let Some(lanes_back) = (0..=self.lag.min(1)).find(|lanes_back| comes_from(*lanes_back)) {
                     let mut arrival = vec![f64::NEG_INFINITY; self.profile.ops.len()];
-                    arrival[load.0] = 0.0;
+                    arrival[load.0] = LANE_SHIFT * lanes_back as f64;
                     for (index, op) in
                         self.profile.ops.iter().enumerate().skip(load.0 + 1).filter(|(index, _)| live[*index])
                     {
@@ -435,10 +486,10 @@ impl Member<'_> {
                         .jam
                         .filter(|(jammed, _)| stream.uses & 1 << jammed == 0)
                         .map_or(1, |(_, count)| count);
-                    let is_ours = self.span.jam.is_some() || self.span.vector.is_some();
+                    let is_in_memory = !is_kept && self.span.jam.is_some() && self.span.vector.is_none();
                     longest = longest.max(
                         arrival[store.0] * (unroll * serial) as f64
-                            + if is_kept || !is_ours { 0.0 } else { FORWARDING },
+                            + if is_in_memory { FORWARDING } else { 0.0 },
                     );
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::core::{self, Member};
 use super::{Model, Span, Spans};
+use crate::algebra::Var;
 use crate::model::StmtId;
 use crate::plan::{Kind, Loop};
 
@@ -17,10 +18,14 @@ impl Model<'_> {
                 span,
                 iterator: Some(iterator).filter(|_| !kind.has_lanes()),
                 moving: 1 << iterator,
+                lag: outer.vector.map_or(0, |(along, _)| own.rows[id].coefficient(&Var::Iter(along)) as i64),
             })
         };
-        let is_steady =
-            |(id, span): &(&StmtId, &Span)| span.iterator_in(&own.rows[*id]).is_some() && !span.is_pinned;
+        // A hole in the range is tested for in each iteration, which only vectors repay.
+        let is_steady = |(id, span): &(&StmtId, &Span)| {
+            span.iterator_in(&own.rows[*id]).is_some_and(|iterator| is_vector || !span.has_hole(iterator))
+                && !span.is_pinned
+        };
         let mut members: Vec<_> =
             spans.iter().filter(is_steady).filter_map(|each| member(each, own.kind)).collect();
         let interruptions: f64 = spans
@@ -59,6 +64,7 @@ impl Model<'_> {
             let length = spans.iter().find(is_steady).expect("there is a member").1.extent[iterator];
             let diagonals =
                 members.iter().filter_map(|member| Some(core::diagonal(member, member.iterator?, length)));
+            cycles += entries * members.iter().map(core::wavefront_ends).sum::<f64>();
             // The iterations that do not fill an unrolled step, and those on a diagonal.
             if unroll > 1 {
                 cycles += core::cycles(&members, 1, entries, entries, true, self.target())

@@ -160,10 +160,12 @@ impl<'a> Model<'a> {
     pub fn cycles(&self, node: &Node, spans: &Spans) -> f64 {
         let estimate = self.visit(node, spans);
         let (all, runs) = (total(&estimate.footprints), most_runs(spans));
-        let density = spans
-            .iter()
-            .max_by(|a, b| a.1.instances().total_cmp(&b.1.instances()))
-            .map_or(1.0, |(id, _)| self.roots[id].runs);
+        let density =
+            spans.iter().max_by(|a, b| a.1.instances().total_cmp(&b.1.instances())).map_or(1.0, |(id, _)| {
+                // In the original, the parts of one statement fill its loops together.
+                let rivals = self.profile(*id).rivals.iter().filter(|_| self.is_original.get());
+                rivals.chain([id]).map(|id| self.roots[id].runs).sum::<f64>().min(1.0)
+            });
         let repeats = (runs / spans.keys().map(|id| self.roots[id].runs).fold(0.0, f64::max)).max(1.0);
         let misses = self
             .levels
@@ -231,7 +233,7 @@ impl<'a> Model<'a> {
                 let compute = match span.is_pinned {
                     true => core::ragged(profile, &span),
                     false => core::cycles(
-                        &[Member { profile, span, iterator: None, moving: u32::MAX }],
+                        &[Member { profile, span, iterator: None, moving: u32::MAX, lag: 0 }],
                         1,
                         spans[id].runs,
                         spans[id].runs,
@@ -254,6 +256,7 @@ impl<'a> Model<'a> {
                             .map_or(1.0, |iterator| span.extent[iterator] / 2.0);
                         span.cut(
                             &split.rows[id],
+                            split.cut,
                             if split.cut == Cut::Before { half } else { span.strips[split.depth].into() },
                             is_first,
                         );

@@ -61,8 +61,13 @@ impl Model<'_> {
                 let Some(iterator) = span.iterator_in(row) else { return false };
                 let is_short = (iterator + 1..profile.depth)
                     .all(|inner| span.is_known(inner) && span.extent[inner] <= UNROLLED_BY_LLVM);
-                let member =
-                    Member { profile, span: span.clone(), iterator: Some(iterator), moving: 1 << iterator };
+                let member = Member {
+                    profile,
+                    span: span.clone(),
+                    iterator: Some(iterator),
+                    moving: 1 << iterator,
+                    lag: 0,
+                };
                 is_short
                     && span.extent[iterator] > UNROLLED_BY_LLVM
                     && profile.is_in_a_store(iterator)

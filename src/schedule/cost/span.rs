@@ -3,7 +3,7 @@
 use super::{Profile, MAX_ITERATORS};
 use crate::algebra::{Poly, Var};
 use crate::model::OpId;
-use crate::plan::Kind;
+use crate::plan::{Cut, Kind};
 
 /// A vector at the edge of a domain costs this many times as much as one in a full tile.
 const EDGE_PENALTY: f64 = 2.2;
@@ -23,6 +23,8 @@ pub struct Span {
     known: u32,
     /// The iterators along which some access crosses rows.
     strided: u32,
+    /// The iterators from whose range a split has taken the middle.
+    holed: u32,
     /// For each iterator, those that its bounds depend on or that depend on it.
     pub ties: [u16; MAX_ITERATORS],
     /// How often this point is reached.
@@ -47,6 +49,7 @@ impl Span {
             fixed: u32::MAX,
             whole: [1.0; MAX_ITERATORS],
             known: 0,
+            holed: 0,
             strided: (0..profile.depth)
                 .filter(|iterator| profile.crosses_rows(*iterator))
                 .fold(0, |bits, iterator| bits | 1 << iterator),
@@ -74,6 +77,10 @@ impl Span {
 
     pub fn is_known(&self, iterator: usize) -> bool {
         self.known & 1 << iterator != 0
+    }
+
+    pub fn has_hole(&self, iterator: usize) -> bool {
+        self.holed & 1 << iterator != 0
     }
 
     pub fn instances(&self) -> f64 {
@@ -152,12 +159,13 @@ impl Span {
     }
 
     /// Keeps `size` values of the row, or all but those.
-    pub fn cut(&mut self, row: &Poly, size: f64, keeps_them: bool) {
+    pub fn cut(&mut self, row: &Poly, cut: Cut, size: f64, keeps_them: bool) {
         if let Some(iterator) = self.iterator_in(row) {
             let extent = self.extent[iterator];
             self.extent[iterator] =
                 if keeps_them { extent.min(size.max(1.0)) } else { (extent - size).max(1.0) };
             if !keeps_them {
+                self.holed |= u32::from(cut == Cut::Within) << iterator;
                 // The diagonal is in the other part.
                 self.ties[iterator] = 0;
                 self.ties.iter_mut().for_each(|ties| *ties &= !(1 << iterator));

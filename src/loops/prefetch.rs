@@ -1,0 +1,47 @@
+//! Processors fetch ahead along a few rows by themselves. This asks for the rest: columns, whose
+//! every step is on another page, and the many rows of a transposed vector.
+
+use super::block::{Entry, Unroller};
+use super::transpose::moved;
+use super::{Step, LANE};
+use crate::algebra::{Poly, Var};
+use crate::model::Storage;
+
+/// How far ahead, down a column and along a row.
+const ROWS: i128 = 16;
+const BYTES: i128 = 448;
+/// A longer step is taken to be a step down a column.
+const NEAR_BYTES: i128 = 1024;
+const LINE_BYTES: i128 = 64;
+
+impl Unroller<'_> {
+    /// For a finished run that is the body of a loop over `var`.
+    pub fn prefetch_columns(&mut self, var: &Var) {
+        let mut lines = Vec::new();
+        for (step, _) in &self.steps.run.steps {
+            let (Step::Load(transfer) | Step::Store(transfer, _)) = step else { continue };
+            let (place, bytes) = (&transfer.place, transfer.ty.bytes());
+            let array = &self.arrays[place.array.0];
+            let stride = |var| array.stride(&place.subscripts, var, transfer.ty);
+            let is_far = place.subscripts.iter().all(|subscript| subscript.slope(var).is_some())
+                && stride(var).is_none_or(|stride| stride.abs() * bytes > NEAR_BYTES);
+            if matches!(array.storage, Storage::Memory { .. }) && stride(&LANE) == Some(1) && is_far {
+                let ahead = place.map(|subscript| subscript.replace(var, &(Poly::var(var.clone()) + ROWS)));
+                let column = ahead.subscripts.last().map_or(0, Poly::constant_part);
+                let line = moved(&ahead, -column.rem_euclid((LINE_BYTES / bytes).max(1)));
+                if !lines.contains(&line) {
+                    lines.push(line);
+                }
+            }
+        }
+        lines.into_iter().for_each(|line| _ = self.steps.push(Step::Prefetch(line)));
+    }
+
+    /// For a vector whose lanes lie in different rows, which are read forwards or backwards.
+    pub fn prefetch_rows(&mut self, entry: &Entry, is_forward: bool) {
+        let ahead = moved(&entry.place, BYTES / entry.ty.bytes() * if is_forward { 1 } else { -1 });
+        for lane in 0..self.steps.run.lanes as i128 {
+            self.steps.push(Step::Prefetch(ahead.map(|subscript| subscript.replace(&LANE, &lane.into()))));
+        }
+    }
+}

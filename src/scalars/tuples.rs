@@ -1,0 +1,82 @@
+//! Turns a local array of a few elements into scalars, and unrolls the loops over it. That makes
+//! `std::min({a, b, c})` the same as two comparisons.
+
+use crate::algebra::{Cond, Poly, Var};
+use crate::isl::Result;
+use crate::model::{Array, ArrayId, MemoryKind, Op, Place, Scop, Statement, Storage};
+use std::collections::BTreeMap;
+
+const MOST_ELEMENTS: i128 = 4;
+
+pub fn dissolve(scop: &mut Scop) -> Result<()> {
+    for array in scop.array_ids().collect::<Vec<_>>() {
+        let element = scop[array].element;
+        let is_small =
+            |bytes: &Poly| bytes.as_constant().is_some_and(|bytes| bytes <= MOST_ELEMENTS * element.bytes());
+        if matches!(&scop[array].storage, Storage::Local(bytes) if is_small(bytes))
+            && scop.touches(array).all(|(_, touch)| touch.ty == element && !(touch.writes && touch.guarded))
+        {
+            if let Some(statements) = unrolled(scop, array)? {
+                scop.statements = statements;
+                give_each_element_a_scalar(scop, array);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `None` unless that leaves only constant subscripts of the array.
+fn unrolled(scop: &Scop, array: ArrayId) -> Result<Option<Vec<Statement>>> {
+    let is_indexed = |statement: &Statement| {
+        let own = statement.body.touches().filter(|touch| touch.place.array == array);
+        own.flat_map(|touch| &touch.place.subscripts).any(|subscript| subscript.as_constant().is_none())
+    };
+    let mut statements = Vec::new();
+    for run in scop.statements.chunk_by(|a, b| a.loops == b.loops) {
+        if !run.iter().any(is_indexed) {
+            statements.extend_from_slice(run);
+            continue;
+        }
+        let Some(depth) = run[0].depth().checked_sub(1) else { return Ok(None) };
+        let inside = scop.statements.iter().filter(|other| other.shared_depth(&run[0]) > depth);
+        let (counter, all) =
+            (Poly::iter(depth), run.iter().fold(run[0].domain.clone(), |all, each| all.union(&each.domain)));
+        let range = all.minimum(&counter)?.zip(all.maximum(&counter)?);
+        let Some((first, last)) =
+            range.filter(|(first, last)| last - first < MOST_ELEMENTS && inside.count() == run.len())
+        else {
+            return Ok(None);
+        };
+        for (value, statement) in (first..=last).flat_map(|value| run.iter().map(move |each| (value, each))) {
+            let domain = statement.domain.such_that(&Cond::equal(&counter, value)).resize(depth).simplify();
+            if !domain.is_empty()? {
+                statements.push(Statement {
+                    name: statement.name.clone(),
+                    loops: statement.loops[..depth].into(),
+                    domain,
+                    body: statement
+                        .body
+                        .map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &value.into())),
+                });
+            }
+        }
+    }
+    Ok((!statements.iter().any(is_indexed)).then_some(statements))
+}
+
+fn give_each_element_a_scalar(scop: &mut Scop, array: ArrayId) {
+    let scalar = Array {
+        kind: MemoryKind::Value,
+        strides: Vec::new(),
+        storage: Storage::Scalar { initial: None, output: None },
+        ..scop[array].clone()
+    };
+    let mut scalars = BTreeMap::new();
+    for subscripts in Vec::from_iter(scop.touches(array).map(|(_, touch)| touch.place.subscripts.clone())) {
+        scalars.entry(subscripts).or_insert_with(|| scop.add_array(scalar.clone()));
+    }
+    let accesses = scop.statements.iter_mut().flat_map(|each| &mut each.body.ops).filter_map(Op::access_mut);
+    for access in accesses.filter(|access| access.place.array == array) {
+        access.redirect(Place::scalar(scalars[&access.place.subscripts]));
+    }
+}
