@@ -1,6 +1,6 @@
 //! Memory dependences: the pairs of instances whose order must be kept.
 
-use super::{ArrayId, Scop, StmtId, Touch};
+use super::{ArrayId, Scop, StmtId};
 use crate::algebra::Cond;
 use crate::isl::{self, Set};
 
@@ -30,23 +30,24 @@ pub fn dependences(scop: &Scop) -> isl::Result<Vec<Dependence>> {
         let users: Vec<_> = scop.ids().filter(|id| scop[*id].body.uses(array)).collect();
         for (&source, &sink) in users.iter().flat_map(|source| users.iter().map(move |sink| (source, sink))) {
             let order = scop.runs_before(source, sink);
-            let reduction = |id: StmtId| scop[id].body.reduction_on(array);
-            let commute = reduction(source).is_some() && reduction(source) == reduction(sink);
             let mut collisions = Vec::<(Hazard, Cond)>::new();
-            let on_array =
-                |id: StmtId| scop[id].body.touches().filter(move |touch| touch.place.array == array);
-            for (first, second) in on_array(source).flat_map(|a| on_array(sink).map(move |b| (a, b))) {
-                let accumulates = |id: StmtId, touch: Touch| scop[id].body.is_accumulator(touch);
+            let on_array = |id: StmtId| -> Vec<_> {
+                let touches = scop[id].body.touches().filter(|touch| touch.place.array == array);
+                touches.map(|touch| (touch, scop.reduction_at(id, touch))).collect()
+            };
+            let (firsts, seconds) = (on_array(source), on_array(sink));
+            for ((first, reduction), (second, other)) in
+                firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b)))
+            {
+                let commute = reduction.is_some() && reduction == other && first.ty == second.ty;
                 let hazard = match (first.writes, second.writes) {
                     (false, false) => continue,
-                    _ if commute && accumulates(source, first) && accumulates(sink, second) => {
-                        Hazard::Reduction
-                    }
+                    _ if commute => Hazard::Reduction,
                     (true, false) => Hazard::ReadAfterWrite,
                     (false, true) => Hazard::WriteAfterRead,
                     (true, true) => Hazard::WriteAfterWrite,
                 };
-                let collide = scop.collide(first, scop[source].depth(), second);
+                let collide = scop.collide(*first, scop[source].depth(), *second);
                 match collisions.iter_mut().find(|(other, _)| *other == hazard) {
                     Some((_, cond)) => *cond = cond.clone().or(collide),
                     None => collisions.push((hazard, collide)),

@@ -1,6 +1,6 @@
 //! Statements of the form `x = x + term`, whose instances may run in any order.
 
-use super::{ArrayId, Binary, Body, OpId, OpKind, Operation, Touch};
+use super::{ArrayId, Binary, Body, OpId, OpKind, Operation, Scop, StmtId, Touch};
 
 /// An operator that is associative and commutative: exactly, or by leave of fast-math flags.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ impl Reduction {
 
 impl Body {
     /// The operator, the load and the store, if the body's one store to `array` accumulates.
-    pub fn accumulation(&self, array: ArrayId) -> Option<(Reduction, OpId, OpId)> {
+    fn accumulation(&self, array: ArrayId) -> Option<(Reduction, OpId, OpId)> {
         let mut stores = self.touches().filter(|touch| touch.writes && touch.place.array == array);
         let store = stores.next().filter(|store| !store.guarded && stores.next().is_none())?;
         let is_load = |touch: &Touch| !touch.writes && touch.place == store.place && touch.ty == store.ty;
@@ -62,13 +62,14 @@ impl Body {
             _ => None,
         }
     }
+}
 
-    pub fn reduction_on(&self, array: ArrayId) -> Option<Reduction> {
-        self.accumulation(array).map(|(reduction, ..)| reduction)
-    }
-
-    pub fn is_accumulator(&self, touch: Touch) -> bool {
-        self.accumulation(touch.place.array)
-            .is_some_and(|(_, load, store)| touch.op == load || touch.op == store)
+impl Scop {
+    /// The operator, if `touch` is the load or the store of an accumulation. Accumulators that cover
+    /// several elements do not count: they may overlap in part, and then carries depend on the order.
+    pub fn reduction_at(&self, id: StmtId, touch: Touch) -> Option<Reduction> {
+        let (reduction, load, store) = self[id].body.accumulation(touch.place.array)?;
+        let is_one_element = self[touch.place.array].span(touch.ty) == 1;
+        (is_one_element && [load, store].contains(&touch.op)).then_some(reduction)
     }
 }

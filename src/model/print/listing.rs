@@ -96,7 +96,7 @@ impl Printer<'_> {
         for (op, access) in listed_accesses(body) {
             let touch = body.touches().find(|touch| touch.op == op).expect("an access is a touch");
             let original = access.original.as_ref().unwrap_or(&access.place);
-            let reduction = body.reduction_on(touch.place.array).filter(|_| body.is_accumulator(touch));
+            let reduction = self.scop.reduction_at(id, touch);
             lines.push(format!(
                 "    {} :=\t[Reduction Type: {}] [Scalar: {}]",
                 access_title(touch),
