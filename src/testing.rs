@@ -63,6 +63,7 @@ pub fn empty_model(inputs: &[Ty]) -> Scop {
         context: Set::new(&Context::new(10_000_000), 0, &Cond::TRUE),
         assumptions: Vec::new(),
         hoisted: Vec::new(),
+        errno_address: None,
         imported_schedule: None,
     }
 }

@@ -1,5 +1,5 @@
 //! The model takes different arrays, and different subscripts of one array, for different memory.
-//! This tests that wherever one of the two is written.
+//! This tests that wherever one of the two is written. `errno` counts as an array that calls write.
 
 use super::ranges::scaled;
 use super::{field, Checker, Reason, Span, Step, ROW};
@@ -113,6 +113,11 @@ impl Checker<'_> {
             extents.extend(extent.table.iter().map(|(field, rows)| entries(field, rows, 8)));
             extents.extend(is_visible.then_some(extent));
         }
+        extents.extend(scop.errno_address.map(|address| Extent {
+            written: true,
+            identity: Some(address),
+            ..Extent::read(address.poly(), Ty::Int(32).bytes())
+        }));
         for step in &self.steps {
             match step {
                 Step::Hoist { value, guard, .. } => {

@@ -51,6 +51,7 @@ fn model() -> Scop {
         arrays,
         assumptions: Vec::new(),
         hoisted: Vec::new(),
+        errno_address: None,
         imported_schedule: None,
     }
 }

@@ -9,7 +9,7 @@ use super::statements::Declared;
 use super::tidy::settle_terms;
 use crate::algebra::{Term, Var};
 use crate::detect::{Extent, Obstacle, Rejection};
-use crate::model::{Access, Array, ArrayId, Errno, Op, OpKind, Place, Scop, Storage, Ty};
+use crate::model::{Access, Array, ArrayId, Errno, Op, OpKind, Operation, Place, Scop, Storage, Ty};
 use std::collections::BTreeSet;
 
 /// Each quotient is one more integer variable for isl, whose work grows steeply with their number
@@ -27,7 +27,7 @@ pub fn finish(evaluator: &mut Evaluator, mut scop: Scop, mut declared: Declared)
         give_shape(evaluator, &mut scop, flat)?;
     }
     sort_arrays(&declared, &mut scop);
-    order_errno(&mut scop);
+    model_errno(evaluator, &mut scop);
     scop.invariants = evaluator.invariants.clone();
     Ok(scop)
 }
@@ -69,9 +69,11 @@ fn sort_arrays(declared: &Declared, scop: &mut Scop) {
 }
 
 /// Calls that can only store one code in `errno` may run in any order. Otherwise the last one counts.
-fn order_errno(scop: &mut Scop) {
+fn model_errno(evaluator: &mut Evaluator, scop: &mut Scop) {
     let ops = scop.statements.iter().flat_map(|statement| &statement.body.ops);
     let codes: BTreeSet<_> = ops.map(Op::errno).filter(|code| *code != Errno::Never).collect();
+    let locate = Operation::Library("__errno_location".into(), Errno::Never);
+    scop.errno_address = (!codes.is_empty()).then(|| evaluator.apply(locate, Vec::new(), Ty::Pointer));
     if codes.len() < 2 && !codes.contains(&Errno::Either) {
         return;
     }

@@ -38,6 +38,7 @@ impl Lifter<'_, '_> {
             context: Set::new(context, 0, &Cond::TRUE),
             assumptions,
             hoisted: Vec::new(),
+            errno_address: None,
             imported_schedule: None,
         };
         if is_nest {

@@ -159,6 +159,8 @@ pub struct Scop {
     pub assumptions: Vec<Assumption>,
     /// In the order of their first sites.
     pub hoisted: Vec<HoistedLoad>,
+    /// Where `errno` is, if a statement may set it. No access may touch it then.
+    pub errno_address: Option<InvariantId>,
     /// For each statement its time, if the user has imported an order.
     pub imported_schedule: Option<Vec<Vec<Poly>>>,
 }

@@ -144,6 +144,7 @@ pub enum Operation {
     /// An LLVM intrinsic that works lane by lane, named without its prefix and types.
     Intrinsic(&'static str),
     /// A function of the C math library, or LLVM's intrinsic for one. All accept 1 for any argument.
+    /// Also the one that locates `errno`.
     Library(String, Errno),
     /// Part 0 or 1 of `(a + ib) * (c + id)`, as C's run-time library repairs a product that came out as
     /// NaN. Its guard hardly ever holds.
