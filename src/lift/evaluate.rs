@@ -256,7 +256,7 @@ impl<'a> Evaluator<'a> {
         let is_row = entry_bytes >= 8
             && address.poly.is_affine()
             && address.poly.varies()
-            && !self.is_overwritten(load);
+            && !self.is_overwritten(load, table);
         or_opaque((is_row && !address.poly.mentions(&|var| matches!(var, Var::Dim(_)))).then_some(()))?;
         let field =
             TableField { table, entry_bytes, offset: address.poly.constant_part().rem_euclid(entry_bytes) };

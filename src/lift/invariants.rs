@@ -1,10 +1,11 @@
 //! Recognises the values that do not change inside a region, and names them as parameters.
 //!
-//! A load counts as invariant unless a store of the region visibly hits the same object. The
-//! run-time check then proves that no other store does.
+//! A load counts as invariant unless a store of the region visibly hits the same object, or the
+//! region declares that object. The run-time check then proves that no other store does.
 
 use super::evaluate::Evaluator;
 use super::linear::{Binding, Linear};
+use super::locals::leads_to_local;
 use crate::algebra::{Poly, Var};
 use crate::detect::is_version_call;
 use crate::llvm::{Opcode, Value};
@@ -45,7 +46,7 @@ impl Evaluator<'_> {
         let node = match value.opcode()? {
             Opcode::LLVMLoad => {
                 let (base, offset) = self.constant_offset_from(value.operand(0));
-                let base = self.invariant(base).filter(|_| !self.is_overwritten(value))?;
+                let base = self.invariant(base).filter(|base| !self.is_overwritten(value, *base))?;
                 Invariant::Load { base, offset }
             }
             Opcode::LLVMGetElementPtr => {
@@ -101,7 +102,11 @@ impl Evaluator<'_> {
         (pointer, total)
     }
 
-    pub fn is_overwritten(&self, load: Value) -> bool {
+    /// Whether what `load` reads from `base` is known to change inside the region.
+    pub fn is_overwritten(&self, load: Value, base: InvariantId) -> bool {
+        if leads_to_local(self, base) {
+            return true;
+        }
         let object = load.operand(0).underlying_object();
         self.writers.iter().any(|(writer, target)| {
             let same_float = load.ty().is_some_and(Ty::is_float) && writer.operand(0).ty() == load.ty();

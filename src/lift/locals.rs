@@ -5,6 +5,7 @@ use super::linear::{or_opaque, Base, Evaluated, Linear, Needs};
 use super::memory::pointers;
 use crate::detect::{effect_of, is_version_call, requested_bytes, BlockId, Effect, Obstacle, Rejection};
 use crate::llvm::{Opcode, Use, Value};
+use crate::model::{Invariant, InvariantId};
 
 /// The size of an allocation, or the length of a `memset` or `memcpy`.
 pub fn length_in_bytes(evaluator: &mut Evaluator, instruction: Value) -> Evaluated<Linear> {
@@ -35,12 +36,30 @@ pub fn check_end_of_life(evaluator: &mut Evaluator, end: Value, block: BlockId) 
     is_local.then_some(needs).ok_or(obstacle.at(end))
 }
 
+fn is_marker(instruction: Value) -> bool {
+    effect_of(instruction) == Ok(Effect::Lifetime)
+}
+
+fn is_declared_inside(evaluator: &Evaluator, object: Value) -> bool {
+    let is_marked_inside = |edge: Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
+    object.opcode() == Some(Opcode::LLVMAlloca) && object.uses().any(is_marked_inside)
+}
+
+/// Whether an invariant is computed from the address of a variable that the region declares. That is
+/// the address of the original, which new code does not fill.
+pub fn leads_to_local(evaluator: &Evaluator, pointer: InvariantId) -> bool {
+    evaluator.invariants.closure([pointer]).into_iter().any(|id| match evaluator.invariants.node(id) {
+        Invariant::Input(index) => {
+            is_declared_inside(evaluator, evaluator.inputs[*index].underlying_object())
+        }
+        _ => false,
+    })
+}
+
 /// The size of `object` if it is a variable that the region declares. Since generated code never
 /// starts its life, it gets a copy; so nothing but plain accesses may see its address.
 pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>, Rejection> {
-    let is_marker = |user: Value| effect_of(user).is_ok_and(|effect| effect == Effect::Lifetime);
-    let is_marked_inside = |edge: Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
-    if object.opcode() != Some(Opcode::LLVMAlloca) || !object.uses().any(is_marked_inside) {
+    if !is_declared_inside(evaluator, object) {
         return Ok(None);
     }
     let starts_outside = |user: Value| {

@@ -4,7 +4,7 @@ use super::collapsed::will_be_affine;
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
-use super::locals::{length_in_bytes, local_bytes};
+use super::locals::{leads_to_local, length_in_bytes, local_bytes};
 use super::pointees::Candidate;
 use super::wishes::divisibility_wish;
 use super::{shape, Failure};
@@ -233,6 +233,7 @@ pub fn new_array(evaluator: &Evaluator, base: &Base, element: Ty) -> Result<Arra
                     local_bytes(evaluator, object)?.map_or(shared, |bytes| Storage::Local(bytes.into())),
                 )
             }
+            _ if leads_to_local(evaluator, base) => return Err(Obstacle::Lifetime.into()),
             _ => (name(base), Storage::Memory { base, identified: false }),
         },
     };
