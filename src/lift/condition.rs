@@ -16,7 +16,8 @@ impl Evaluator<'_> {
     pub fn edge_condition(&mut self, from: BlockId, to: BlockId) -> Evaluated<Test> {
         let graph = self.graph;
         let (end, targets) = (graph[from].terminator(), graph[from].successors());
-        if targets.iter().all(|target| *target == graph[to]) {
+        // A region invokes nothing but allocators, and new code has its memory before it starts.
+        if end.opcode() == Some(Opcode::LLVMInvoke) || targets.iter().all(|target| *target == graph[to]) {
             return Ok((Cond::TRUE, Needs::new()));
         }
         let (test, here) = (end.operand(0), Some(from));
