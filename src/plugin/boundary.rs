@@ -37,7 +37,7 @@ pub(super) unsafe fn contain_in_module<T>(module: *mut c_void, work: impl FnOnce
 /// Drops a value that the host has finished with. By then there is no IR left to warn about.
 pub(super) fn discard<T>(value: T) {
     if let Err(message) = catch(|| drop(value)) {
-        log::error!("internal error while freeing memory: {message}");
+        eprintln!("warning: polytile: internal error while freeing memory: {message}");
     }
 }
 

@@ -15,13 +15,17 @@ use super::driver::Session;
 use super::host::{self, Builder};
 use super::{boundary, passes, pipeline, settings};
 
+const LOG_VARIABLE: &str = "POLYTILE_LOG";
 const NAME: &str = "polytile\0";
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "\0");
 
 unsafe extern "C" fn register(builder: *mut c_void) {
     static PROCESS_SETUP: Once = Once::new();
     PROCESS_SETUP.call_once(|| {
-        env_logger::Builder::from_env("POLYTILE_LOG").format_timestamp(None).init();
+        // A logger can never be freed, so it would leak when the host unloads the plugin.
+        if std::env::var_os(LOG_VARIABLE).is_some() {
+            env_logger::Builder::from_env(LOG_VARIABLE).format_timestamp(None).init();
+        }
         boundary::silence_panics();
     });
 
