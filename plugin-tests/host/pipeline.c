@@ -11,7 +11,7 @@
 // Bisection can skip the decision, but never the definitions that an earlier decision needs.
 // RUN: %{traced} -O2 -mllvm -opt-bisect-limit=0 2>&1 | %{check} DEFINES
 //
-// DECIDE: polytile-shield on answer
+// DECIDE: polytile-mark on answer
 // DECIDE: polytile-decide on answer
 // DEFINES: polytile-define on the module
 //

@@ -18,7 +18,7 @@ use std::collections::HashSet;
 pub const MAX_DEPTH: usize = 10;
 /// The most instructions in one region.
 pub const MAX_INSTRUCTIONS: usize = 3000;
-/// On the loops of a nest that already has its optimized version.
+/// On the loops of a nest that already has its optimized version, or is switched off.
 pub const DONE_MARK: &str = "polytile.done";
 /// On generated functions, which are never optimized again.
 pub const GENERATED: &str = "polytile-generated";

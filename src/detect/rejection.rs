@@ -45,8 +45,8 @@ pub enum Obstacle {
     Unprofitable(&'static str),
     #[error("a loop pragma asks for its own treatment")]
     Pragma,
-    /// The nest is the fallback of an optimized one.
-    #[error("it has been optimized already")]
+    /// It gets no remark.
+    #[error("it is switched off, or is the fallback of an optimized nest")]
     Done,
 }
 

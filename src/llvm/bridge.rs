@@ -10,7 +10,6 @@ type Manager = *mut c_void;
 
 extern "C" {
     pub fn polytile_warn(context: LLVMContextRef, text: *const u8, length: usize);
-    pub fn polytile_fail(text: *const u8, length: usize) -> !;
     pub fn polytile_loop_header(manager: Manager, block: Block, of_parent: bool) -> Block;
     pub fn polytile_has_loops(manager: Manager, function: Value) -> bool;
     pub fn polytile_dominates(manager: Manager, a: Block, b: Block) -> bool;

@@ -48,11 +48,6 @@ impl Function {
         unsafe { polytile_warn(self.context(), text.as_ptr(), text.len()) }
     }
 
-    /// Shows `text` as an error and ends the compilation with status 1.
-    pub fn error(self, text: &str) -> ! {
-        unsafe { polytile_fail(text.as_ptr(), text.len()) }
-    }
-
     pub fn wants_remarks(self) -> bool {
         unsafe { polytile_wants_remarks(self.0) }
     }

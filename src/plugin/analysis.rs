@@ -1,12 +1,12 @@
 //! What is known about one function, in stages that are computed on first use. None changes the IR.
 
 use super::driver::Unit;
-use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection, DONE_MARK};
+use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection};
 use crate::isl;
 use crate::lift::{self, Lifted, Request};
 use crate::llvm::Opcode;
 use crate::model::{dependences, Dependence, Scop};
-pub use crate::optimize::ISL_OPERATIONS;
+use crate::optimize::ISL_OPERATIONS;
 use crate::options::Granularity;
 use crate::scalars;
 use once_cell::unsync::{Lazy, OnceCell};
@@ -62,6 +62,9 @@ impl Unit<'_> {
         let graph = self.graph();
         let is_tuned = Lazy::new(|| !force && stores_vectors_in_a_loop(graph));
         let attempt = &mut |region: &Region| {
+            if !self.selects(region) {
+                return Err(Obstacle::Done.into());
+            }
             // Even when forced, the loop of a helper is left for the nest that it will be inlined into.
             if region.depth(graph) < 2 && (!force || self.function.is_helper()) {
                 return Err(Obstacle::Unprofitable("it is a single loop, which LLVM handles well").into());
@@ -86,7 +89,7 @@ impl Unit<'_> {
 
     fn lift(&self, region: &Region, request: Request) -> Result<Lifted, Rejection> {
         let graph = self.graph();
-        let is_done = |header| self.analyses.loop_options(graph[header]).iter().any(|name| name == DONE_MARK);
+        let is_done = |header| self.is_done(graph[header]);
         let encloses_version = region.extent == Extent::Nest
             && !is_done(region.entry())
             && region.instructions(graph).any(detect::is_version_call);

@@ -1,12 +1,11 @@
 //! The optimizer's passes, from a function to its versioned nests. Each says whether it changed the IR.
 
-use super::analysis::Cache;
-use super::{boundary, remarks, tools};
-use crate::codegen::{self, Definition, Version, GENERATED};
-use crate::detect::{Region, DONE_MARK};
+use super::analysis::{Cache, Model};
+use super::{boundary, selection, tools};
+use crate::codegen::{self, Definition, Version};
+use crate::detect::{Finding, Region};
 use crate::lift::Lifted;
 use crate::llvm::{Analyses, Function, Module, RemarkKind};
-use crate::loops;
 use crate::model::Scop;
 use crate::optimize::{self, Decline, Generated};
 use crate::options::Options;
@@ -35,48 +34,8 @@ pub struct Unit<'a> {
     pub cache: &'a Cache,
 }
 
-/// Functions whose authors want them small or as written. Only the optimizer heeds these.
-const NOT_FOR_SPEED: [&str; 3] = ["optnone", "optsize", "minsize"];
-
-/// Functions whose loops mean more than the model says.
-const LEFT_ALONE: [&str; 9] = [
-    GENERATED,
-    "strictfp",
-    "presplitcoroutine",
-    "naked",
-    "noimplicitfloat",
-    "sanitize_address",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_thread",
-];
-
 impl Unit<'_> {
-    /// The session's options as the function's attributes change them, unless it is to be left alone.
-    fn options(&self) -> Option<Options> {
-        let (function, mut options) = (self.function, self.session.options.clone());
-        if LEFT_ALONE.iter().any(|name| function.has_attribute(name))
-            || ![4, 8].contains(&function.module().pointer_bytes())
-        {
-            return None;
-        }
-        let annotations = function.annotations();
-        let says = |word: &str| annotations.iter().any(|text| text.strip_prefix("polytile-") == Some(word));
-        options.parallel |= says("parallel");
-        options.no_heap |=
-            ["no-builtins", "no-builtin-malloc"].iter().any(|name| function.has_attribute(name));
-        // Calls of `malloc` pass a 64-bit size.
-        options.no_heap |= self.has_narrow_pointers();
-        (!says("off") && (says("on") || says("parallel") || options.selects(&function.name())))
-            .then_some(options)
-    }
-
-    /// Such targets are not optimized for, but their SCoPs can be regenerated.
-    fn has_narrow_pointers(&self) -> bool {
-        self.function.module().pointer_bytes() != 8
-    }
-
-    fn target(&self) -> Target {
+    pub fn target(&self) -> Target {
         let (unit, triple) = (self.analyses.vector_unit(self.function), self.function.module().triple());
         let (is_x86, features) =
             (triple.starts_with("x86_64"), self.function.attribute("target-features").unwrap_or_default());
@@ -101,9 +60,7 @@ impl Unit<'_> {
         scop: &Scop,
         generated: Generated,
     ) -> Version<'a> {
-        if self.wants_remarks() {
-            self.remark(region, RemarkKind::Analysis, &remarks::check(scop, &generated.check));
-        }
+        self.explain_check(region, scop, &generated.check);
         let report = self.session.options.report.then(|| self.place(region));
         let definition = Definition {
             invariants: scop.invariants.clone(),
@@ -115,82 +72,47 @@ impl Unit<'_> {
         Version { region, lifted, definition }
     }
 
-    fn optimized_versions(&self, options: &Options) -> Vec<Version<'_>> {
-        let mut versions = Vec::new();
-        for finding in self.nests() {
-            let region = &finding.region;
-            let Ok(lifted) =
-                finding.outcome.as_ref().map_err(|rejection| self.explain_rejection(region, rejection))
-            else {
-                continue;
-            };
-            let attempt = || -> Result<_, Decline> {
-                let (scop, choice) = optimize::plan(&lifted.scop, self.target(), options)?;
-                Ok((optimize::generate(&scop, &choice, self.target(), options)?, scop, choice))
-            };
-            match boundary::contain(self.function, attempt) {
-                Some(Ok((generated, scop, choice))) => {
-                    self.remark(
-                        region,
-                        RemarkKind::Passed,
-                        &format!("optimized: {}", remarks::steps(&scop, &choice.plan)),
-                    );
-                    if self.wants_remarks() {
-                        self.remark(
-                            region,
-                            RemarkKind::Analysis,
-                            &format!(
-                                "the new loops are\n{}",
-                                loops::print::plan(&scop, &choice.plan).trim_end()
-                            ),
-                        );
-                    }
-                    versions.push(self.version(region, lifted, &scop, generated));
-                }
-                Some(Err(decline)) => self.explain_decline(region, &decline),
-                None => {}
-            }
-        }
-        versions
+    fn optimized_versions(&self) -> Vec<Version<'_>> {
+        let nests = self.nests().iter().filter(|finding| self.selects(&finding.region));
+        nests.filter_map(|nest| self.optimized(&nest.region, self.accepted(nest)?)).collect()
+    }
+
+    fn optimized<'a>(&self, region: &'a Region, lifted: &'a Lifted) -> Option<Version<'a>> {
+        let options = self.options(region);
+        let attempt = || -> Result<_, Decline> {
+            let (scop, choice) = optimize::plan(&lifted.scop, self.target(), &options)?;
+            Ok((optimize::generate(&scop, &choice, self.target(), &options)?, scop, choice))
+        };
+        let outcome = boundary::contain(self.function, attempt)?;
+        let (generated, scop, choice) = outcome.inspect_err(|why| self.explain_decline(region, why)).ok()?;
+        self.explain_plan(region, &scop, &choice.plan);
+        Some(self.version(region, lifted, &scop, generated))
     }
 
     /// Every SCoP in its own order, or with `import-jscop` every one that has a file.
-    fn regenerated_versions(&self, options: &Options) -> Vec<Version<'_>> {
-        let mut versions = Vec::new();
-        for finding in self.scops() {
-            let region = &finding.region;
-            let Ok(model) =
-                finding.outcome.as_ref().map_err(|rejection| self.explain_rejection(region, rejection))
-            else {
-                continue;
-            };
-            let scop = if options.import_jscop.is_some() {
-                tools::imported(self, region, model.scop())
-            } else {
-                Some(model.scop().clone())
-            };
-            let Some(scop) = scop else { continue };
-            if self.has_narrow_pointers() && scop.has_pointers_in_arrays() {
-                self.remark(region, RemarkKind::Missed, "not optimized: it has an array of 32-bit pointers");
-                continue;
-            }
-            match optimize::regenerate(&scop, options) {
-                Ok(generated) => {
-                    self.remark(
-                        region,
-                        RemarkKind::Passed,
-                        if options.import_jscop.is_some() {
-                            "optimized: imported"
-                        } else {
-                            "optimized: regenerated"
-                        },
-                    );
-                    versions.push(self.version(region, &model.lifted, &scop, generated));
-                }
-                Err(decline) => self.explain_decline(region, &decline),
-            }
+    fn regenerated_versions(&self) -> Vec<Version<'_>> {
+        let scops = if self.is_selected() { self.scops() } else { &[] };
+        scops.iter().filter_map(|scop| self.regenerated(&scop.region, self.accepted(scop)?)).collect()
+    }
+
+    fn regenerated<'a>(&self, region: &'a Region, model: &'a Model) -> Option<Version<'a>> {
+        let (scop, remark) = match self.session.options.import_jscop {
+            Some(_) => (tools::import(self, region, model.scop())?.scop, "optimized: imported"),
+            None => (model.scop().clone(), "optimized: regenerated"),
+        };
+        if self.has_narrow_pointers() && scop.has_pointers_in_arrays() {
+            self.remark(region, RemarkKind::Missed, "not optimized: it has an array of 32-bit pointers");
+            return None;
         }
-        versions
+        let outcome = optimize::regenerate(&scop, &self.options(region));
+        let generated = outcome.inspect_err(|why| self.explain_decline(region, why)).ok()?;
+        self.remark(region, RemarkKind::Passed, remark);
+        Some(self.version(region, &model.lifted, &scop, generated))
+    }
+
+    /// What was lifted. A rejection gets its remark instead.
+    fn accepted<'a, T>(&self, finding: &'a Finding<T>) -> Option<&'a T> {
+        finding.outcome.as_ref().inspect_err(|why| self.explain_rejection(&finding.region, why)).ok()
     }
 
     fn insert(&self, mut versions: Vec<Version>) -> Vec<(Function, Definition)> {
@@ -217,40 +139,27 @@ impl Unit<'_> {
     }
 
     fn decide(&self) -> Vec<(Function, Definition)> {
-        if NOT_FOR_SPEED.iter().any(|name| self.function.has_attribute(name))
-            || !self.analyses.has_loops(self.function)
-            || self.has_narrow_pointers()
-        {
+        if !self.can_be_optimized() || !self.selects_any_nest() {
             return Vec::new();
         }
-        let Some(options) = self.options() else { return Vec::new() };
-        if options.export_jscop {
+        if self.session.options.export_jscop {
             tools::export_jscop(self);
         }
-        self.insert(if options.import_jscop.is_some() {
-            self.regenerated_versions(&options)
-        } else {
-            self.optimized_versions(&options)
+        self.insert(match self.session.options.import_jscop {
+            Some(_) => self.regenerated_versions(),
+            None => self.optimized_versions(),
         })
     }
-}
-
-/// Marks the loops of a function that is switched off, so that they stay so once it is inlined.
-pub fn shield(unit: &Unit) -> bool {
-    if !unit.function.annotations().iter().any(|text| text == "polytile-off") {
-        return false;
-    }
-    let headers = unit.function.blocks().filter(|block| unit.analyses.loop_header(*block) == Some(*block));
-    headers.map(|header| unit.analyses.add_loop_option(header, DONE_MARK)).count() > 0
 }
 
 /// Whatever goes wrong, the function gets a body.
 fn define(function: Function, definition: &Definition, clean_up: Option<Analyses>) {
     match boundary::contain(function, || codegen::define(function, definition)) {
         Some(Ok(defined)) => {
-            return clean_up
-                .into_iter()
-                .for_each(|analyses| defined.iter().for_each(|each| analyses.clean_up(*each)))
+            if let Some(analyses) = clean_up {
+                defined.into_iter().for_each(|each| analyses.clean_up(each));
+            }
+            return;
         }
         Some(Err(complaint)) => function
             .warn(&boundary::warning(&function.name(), &format!("invalid IR: {}", complaint.trim_end()))),
@@ -260,8 +169,8 @@ fn define(function: Function, definition: &Definition, clean_up: Option<Analyses
 }
 
 pub fn decide(unit: &Unit) -> bool {
-    let (is_shielded, calls) = (shield(unit), unit.decide());
-    let changed = is_shielded || !calls.is_empty();
+    let (is_marked, calls) = (selection::mark_loops(unit), unit.decide());
+    let changed = is_marked || !calls.is_empty();
     unit.session
         .pending
         .borrow_mut()
@@ -285,29 +194,10 @@ pub fn optimize(unit: &Unit) -> bool {
 }
 
 pub fn regenerate(unit: &Unit) -> bool {
-    let Some(options) = unit.options() else { return false };
-    let calls = unit.insert(unit.regenerated_versions(&options));
+    if !unit.can_be_modelled() {
+        return false;
+    }
+    let calls = unit.insert(unit.regenerated_versions());
     calls.iter().for_each(|(function, definition)| define(*function, definition, None));
     !calls.is_empty()
-}
-
-pub fn print_ast(unit: &Unit) -> bool {
-    let Some(options) = unit.options() else { return false };
-    for (region, lifted) in
-        unit.nests().iter().filter_map(|finding| Some((&finding.region, finding.outcome.as_ref().ok()?)))
-    {
-        let planned =
-            optimize::plan(&lifted.scop, unit.target(), &Options { force: true, ..options.clone() });
-        let text = planned.map_or_else(
-            |decline| format!("Not printed: {decline}"),
-            |(scop, choice)| loops::print::plan(&scop, &choice.plan),
-        );
-        let lines = [
-            format!("Function: {}", unit.function.name()),
-            format!("Region: {}", region.name(unit.graph())),
-            text.trim_end().into(),
-        ];
-        tools::show(std::io::stdout(), &lines);
-    }
-    false
 }

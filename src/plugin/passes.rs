@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::driver::{self, Session, Unit};
 use super::host::{Invocation, Level, Manager};
-use super::{boundary, cache, tools};
+use super::{boundary, cache, selection, tools};
 use crate::llvm::{Analyses, Function, Module};
 
 /// Each body says whether it changed the IR.
@@ -22,7 +22,7 @@ pub struct Pass {
     body: Body,
 }
 
-pub const SHIELD: Pass = optimization("polytile-shield", driver::shield);
+pub const MARK: Pass = optimization("polytile-mark", selection::mark_loops);
 
 pub const DECIDE: Pass = optimization("polytile-decide", driver::decide);
 
@@ -32,7 +32,7 @@ pub const DEFINE: Pass =
 
 /// The first three have names so that the output of `-print-pipeline-passes` can be run again.
 const TABLE: [Pass; 12] = [
-    SHIELD,
+    MARK,
     DECIDE,
     DEFINE,
     optimization("polytile", driver::optimize),
@@ -43,7 +43,7 @@ const TABLE: [Pass; 12] = [
     tool("print<polytile-scops>", tools::print_scops),
     tool("print<polytile-uses>", tools::print_uses),
     tool("print<polytile-deps>", tools::print_deps),
-    tool("print<polytile-ast>", driver::print_ast),
+    tool("print<polytile-ast>", tools::print_ast),
 ];
 
 const fn optimization(name: &'static str, body: fn(&Unit) -> bool) -> Pass {

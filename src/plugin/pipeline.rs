@@ -3,15 +3,14 @@
 //! Nests are lifted at the first peephole point after the inliner: accessors and iterators are gone
 //! by then, and loops are not yet cloned or stripped of their flags. Their new code is defined
 //! later, by a module pass, because a call-graph walk may not add function bodies. The loops of
-//! functions that are switched off are marked at the very first peephole point, before `always_inline`
-//! takes effect.
+//! annotated functions are marked at the very first peephole point, before `always_inline` takes effect.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use super::driver::Session;
 use super::host::{Builder, Point};
-use super::passes::{DECIDE, DEFINE, SHIELD};
+use super::passes::{DECIDE, DEFINE, MARK};
 
 pub fn extend(builder: &Builder, session: Rc<Session>) {
     let previous = Cell::new(None);
@@ -21,7 +20,7 @@ pub fn extend(builder: &Builder, session: Rc<Session>) {
             return;
         }
         let pass = match (previous, point) {
-            (None, Point::Peephole) => SHIELD,
+            (None, Point::Peephole) => MARK,
             (Some(Point::CallGraphLate), Point::Peephole) => DECIDE,
             (_, Point::OptimizerEarly | Point::LinkTimeLast) => DEFINE,
             _ => return,

@@ -3,8 +3,9 @@
 use super::driver::Unit;
 use crate::algebra::Cond;
 use crate::check::{Reason, Step};
-use crate::detect::{Obstacle, Region, Rejection, DONE_MARK};
+use crate::detect::{Obstacle, Region, Rejection};
 use crate::llvm::RemarkKind;
+use crate::loops;
 use crate::model::print::Names;
 use crate::model::{Scop, StmtId};
 use crate::optimize::Decline;
@@ -33,15 +34,28 @@ impl Unit<'_> {
         }
     }
 
+    pub fn explain_plan(&self, region: &Region, scop: &Scop, plan: &Node) {
+        self.remark(region, RemarkKind::Passed, &format!("optimized: {}", steps(scop, plan)));
+        if self.wants_remarks() {
+            let text = format!("the new loops are\n{}", loops::print::plan(scop, plan).trim_end());
+            self.remark(region, RemarkKind::Analysis, &text);
+        }
+    }
+
+    pub fn explain_check(&self, region: &Region, scop: &Scop, steps: &[Step]) {
+        if self.wants_remarks() {
+            self.remark(region, RemarkKind::Analysis, &check(scop, steps));
+        }
+    }
+
     pub fn explain_rejection(&self, region: &Region, rejection: &Rejection) {
         let graph = self.graph();
-        let is_done = |header| self.analyses.loop_options(graph[header]).iter().any(|name| name == DONE_MARK);
         // A single loop inside a declined nest is part of that nest.
         let is_own_nest = region.level.is_none() || region.depth(graph) > 1;
         if self.wants_remarks()
             && is_own_nest
             && rejection.obstacle != Obstacle::Done
-            && !is_done(region.entry())
+            && !self.is_done(graph[region.entry()])
         {
             self.remark(region, RemarkKind::Missed, &format!("not optimized: {rejection}"));
         }
@@ -58,7 +72,7 @@ impl Unit<'_> {
 }
 
 /// The transformations in a plan, in words.
-pub fn steps(scop: &Scop, plan: &Node) -> String {
+fn steps(scop: &Scop, plan: &Node) -> String {
     let paths: Vec<_> = scop.ids().map(|id| (id, plan.loops_around(id))).collect();
     let has = |test: &dyn Fn(&crate::plan::Loop) -> bool| plan.loops().any(test);
     let has_node = |test: fn(&Node) -> bool| plan.descendants().into_iter().any(test);
@@ -93,7 +107,7 @@ pub fn steps(scop: &Scop, plan: &Node) -> String {
 }
 
 /// The run-time check, in words and with its size test in full.
-pub fn check(scop: &Scop, steps: &[Step]) -> String {
+fn check(scop: &Scop, steps: &[Step]) -> String {
     let (names, mut parts) = (Names::new(scop), Vec::new());
     let sizes = steps.iter().filter_map(|step| {
         if let Step::Require(cond, Reason::TooSmall) = step {

@@ -1,25 +1,24 @@
 //! The passes that show or exchange the model. Listings go to standard output.
 
-use super::analysis::{Model, ISL_OPERATIONS};
-use super::dot;
+use super::analysis::Model;
 use super::driver::Unit;
+use super::{dot, host};
 use crate::detect::{Finding, Obstacle, Region};
-use crate::isl;
 use crate::jscop::{self, Document, Imported, MAX_FILE_BYTES};
 use crate::lift::{OperandUse, UseKind};
 use crate::llvm::RemarkKind;
 use crate::model::print::{identifier, Names, Printer};
 use crate::model::{dependences, Scop};
+use crate::optimize::{self, ISL_OPERATIONS};
+use crate::options::Options;
+use crate::{isl, loops};
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// The model as the user's JScop file changes it, or `None`, with a remark, if there is no file.
-pub fn imported(unit: &Unit, region: &Region, scop: &Scop) -> Option<Scop> {
-    import(unit, region, scop).map(|imported| imported.scop)
-}
-
-fn import(unit: &Unit, region: &Region, scop: &Scop) -> Option<Imported> {
+pub fn import(unit: &Unit, region: &Region, scop: &Scop) -> Option<Imported> {
     let path = jscop_path(unit, region, unit.session.options.import_jscop.as_ref()?);
     let mut bytes = Vec::new();
     // One byte more than the limit is enough to tell that the file exceeds it.
@@ -30,13 +29,13 @@ fn import(unit: &Unit, region: &Region, scop: &Scop) -> Option<Imported> {
             unit.remark(region, RemarkKind::Missed, &text);
             return None;
         }
-        Err(error) => fail(unit, &path, error),
+        Err(error) => fail(&path, error),
     }
     let budget = || scop.context.context().grant(ISL_OPERATIONS);
     budget();
     let outcome = Document::parse(&bytes).and_then(|document| jscop::import(scop, &document));
     budget();
-    let imported = outcome.unwrap_or_else(|mistake| fail(unit, &path, mistake));
+    let imported = outcome.unwrap_or_else(|mistake| fail(&path, mistake));
     if let Some(warning) = &imported.warning {
         unit.function.warn(&format!("polytile: {}: {warning}", path.display()));
     }
@@ -48,17 +47,17 @@ fn jscop_path(unit: &Unit, region: &Region, postfix: &str) -> PathBuf {
     unit.session.options.jscop_dir.join(name)
 }
 
-fn fail(unit: &Unit, path: &Path, cause: impl std::fmt::Display) -> ! {
-    unit.function.error(&format!("polytile: {}: {cause}", path.display()))
+fn fail(path: &Path, cause: impl Display) -> ! {
+    host::fail(&format!("polytile: {}: {cause}", path.display()))
 }
 
-fn write_file(unit: &Unit, path: &Path, text: &str) {
+fn write_file(path: &Path, text: &str) {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    written.unwrap_or_else(|error| fail(unit, path, error));
+    written.unwrap_or_else(|error| fail(path, error));
 }
 
 /// A reader that has gone away, such as `head`, is no reason to fail.
-pub fn show(mut stream: impl Write, lines: &[String]) {
+fn show(mut stream: impl Write, lines: &[String]) {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).ok();
 }
@@ -77,13 +76,15 @@ fn models<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a Region, &'a Model)> {
     findings(unit).into_iter().filter_map(|finding| Some((&finding.region, finding.outcome.as_ref().ok()?)))
 }
 
+fn print_listing(unit: &Unit, region: &Region, listing: Result<Vec<String>, impl Display>) {
+    let heading =
+        [format!("Function: {}", unit.function.name()), format!("Region: {}", region.name(unit.graph()))];
+    let lines = listing.unwrap_or_else(|error| vec![format!("Not printed: {error}")]);
+    show(io::stdout(), &[&heading[..], &lines].concat());
+}
+
 fn print_each(unit: &Unit, listing: impl Fn(&Region, &Model) -> isl::Result<Vec<String>>) -> bool {
-    for (region, model) in models(unit) {
-        let heading =
-            [format!("Function: {}", unit.function.name()), format!("Region: {}", region.name(unit.graph()))];
-        let lines = listing(region, model).unwrap_or_else(|error| vec![format!("Not printed: {error}")]);
-        show(io::stdout(), &[&heading[..], &lines].concat());
-    }
+    models(unit).for_each(|(region, model)| print_listing(unit, region, listing(region, model)));
     false
 }
 
@@ -98,7 +99,7 @@ pub fn export_jscop(unit: &Unit) -> bool {
                     io::stderr(),
                     &[format!("Writing JScop '{name}' in function '{function}' to '{file}'.")],
                 );
-                write_file(unit, &path, &document.to_json());
+                write_file(&path, &document.to_json());
             }
             Err(error) => {
                 unit.function.warn(&format!("polytile: {} is not written: {error}", path.display()))
@@ -113,7 +114,7 @@ pub fn write_dot(unit: &Unit) -> bool {
     if unit.session.options.selects(&name) {
         let file = format!("polytile.{}.dot", jscop::safe_stem(&name));
         show(io::stderr(), &[format!("Writing '{file}'.")]);
-        write_file(unit, Path::new(&file), &dot::render(unit.graph(), &findings(unit)));
+        write_file(Path::new(&file), &dot::render(unit.graph(), &findings(unit)));
     }
     false
 }
@@ -159,6 +160,20 @@ pub fn print_deps(unit: &Unit) -> bool {
             Printer { scop: model.scop(), names: &Names::new(model.scop()) }.dependences(found)
         }
     })
+}
+
+pub fn print_ast(unit: &Unit) -> bool {
+    if !unit.can_be_modelled() || !unit.selects_any_nest() {
+        return false;
+    }
+    for Finding { region, outcome } in unit.nests() {
+        let Ok(lifted) = outcome else { continue };
+        let options = Options { force: true, ..unit.options(region) };
+        let planned = optimize::plan(&lifted.scop, unit.target(), &options);
+        let text = planned.map(|(scop, choice)| loops::print::plan(&scop, &choice.plan));
+        print_listing(unit, region, text.map(|text| vec![text.trim_end().into()]));
+    }
+    false
 }
 
 pub fn print_uses(unit: &Unit) -> bool {
