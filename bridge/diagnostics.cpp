@@ -2,7 +2,6 @@
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -14,10 +13,6 @@ extern "C" void polytile_warn(LLVMContext *context, const char *text, size_t len
   // rustc drops the kinds of diagnostic it does not know, a plugin's included. It knows this one, which
   // without a file name is plain text, and which clang files under -Wbackend-plugin.
   context->diagnose(DiagnosticInfoPGOProfile(nullptr, StringRef(text, length), DS_Warning));
-}
-
-extern "C" void polytile_warn_in_module(Module *module, const char *text, size_t length) {
-  polytile_warn(&module->getContext(), text, length);
 }
 
 // An error diagnostic would not do: options are read before any LLVMContext is in reach, and rustc

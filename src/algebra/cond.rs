@@ -130,6 +130,14 @@ impl Cond {
         self.map(&mut |poly| poly.replace(var, value))
     }
 
+    /// The left side of every inequality.
+    pub fn polys(&self) -> Vec<&Poly> {
+        match self {
+            Cond::AtLeastZero(poly) => vec![poly],
+            Cond::All(parts) | Cond::Any(parts) => parts.iter().flat_map(Cond::polys).collect(),
+        }
+    }
+
     pub fn any_poly(&self, test: &dyn Fn(&Poly) -> bool) -> bool {
         match self {
             Cond::AtLeastZero(poly) => test(poly),

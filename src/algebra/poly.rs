@@ -316,6 +316,13 @@ impl Poly {
 }
 
 impl Term {
+    pub fn operands(&self) -> Vec<&Poly> {
+        match self {
+            Term::Min(a, b) | Term::Max(a, b) | Term::Floor(a, b) => vec![a, b],
+            Term::Select(cond, a, b) => [cond.polys(), vec![a, b]].concat(),
+        }
+    }
+
     /// The same operation on changed operands, simplified again.
     pub fn rebuild(&self, change: &mut dyn FnMut(&Poly) -> Poly) -> Poly {
         match self {

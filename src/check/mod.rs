@@ -231,14 +231,6 @@ impl Checker<'_> {
 }
 
 fn largest_coefficient(cond: &Cond) -> i128 {
-    let largest = std::cell::Cell::new(1);
-    cond.any_poly(&|poly| {
-        largest.set(
-            poly.without_constant()
-                .terms()
-                .fold(largest.get(), |most, (_, coefficient)| most.max(coefficient.abs())),
-        );
-        false
-    });
-    largest.get()
+    let terms = cond.polys().into_iter().flat_map(Poly::terms).filter(|(vars, _)| !vars.is_empty());
+    terms.fold(1, |most, (_, coefficient)| most.max(coefficient.abs()))
 }

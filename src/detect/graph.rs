@@ -4,7 +4,7 @@
 //! into a run-time check.
 
 use super::instructions::is_allocation;
-use crate::llvm::{Analyses, Block, Function, Opcode};
+use crate::llvm::{Analyses, Block, Function, Opcode, Value};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// In nodes. Without a limit, each loop with a `return` in it would search the rest of the function.
@@ -189,7 +189,7 @@ impl Graph {
             [only] if only > *from && self.predecessors(*from).len() == 1 => Some(only),
             _ => None,
         };
-        std::iter::successors(Some(block), next).any(|at| self.level(at) == Some(at))
+        std::iter::successors(Some(block), next).any(|at| self.is_header(at))
     }
 
     /// The node's place in the order of its level.
@@ -217,6 +217,15 @@ impl Graph {
     /// `None` for a block that cannot be reached.
     pub fn id(&self, block: Block) -> Option<BlockId> {
         self.ids.get(&block).copied()
+    }
+
+    /// The block of an instruction, unless it cannot be reached.
+    pub fn block_of(&self, value: Value) -> Option<BlockId> {
+        self.id(value.block()?)
+    }
+
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self.level(block) == Some(block)
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {

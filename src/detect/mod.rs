@@ -50,7 +50,7 @@ impl Region {
     }
 
     pub fn headers<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = BlockId> + 'a {
-        self.blocks.iter().copied().filter(|block| graph.level(*block) == Some(*block))
+        self.blocks.iter().copied().filter(|block| graph.is_header(*block))
     }
 
     /// How deeply its own loops nest.

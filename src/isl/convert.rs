@@ -174,12 +174,11 @@ pub(super) fn piecewise(context: &Context, function: Raw, dims: usize) -> Result
         let function = Owned::new(isl_pw_aff_coalesce(function), isl_pw_aff_free)?;
         let mut raw_pieces = Vec::<(Raw, Raw)>::new();
         let status = isl_pw_aff_foreach_piece(function.raw, collect, (&raw mut raw_pieces).cast());
-        let own = |(set, value)| (Set::own(context, isl_set_from_params(set), dims), poly_from(value));
-        let own_in_place = |(set, value)| (Set::own(context, set, dims), poly_from(value));
-        let mut pieces: Vec<_> = raw_pieces
-            .into_iter()
-            .map(|piece| if isl_set_is_params(piece.0) > 0 { own(piece) } else { own_in_place(piece) })
-            .collect();
+        let own = |(set, value)| {
+            let set = if isl_set_is_params(set) > 0 { isl_set_from_params(set) } else { set };
+            (Set::own(context, set, dims), poly_from(value))
+        };
+        let mut pieces: Vec<_> = raw_pieces.into_iter().map(own).collect();
         count(status)?;
         let Some((mut covered, last)) = pieces.pop() else { return Ok(Poly::default()) };
         let mut result = last?;

@@ -170,15 +170,6 @@ impl Imported {
 
 pub(super) fn has_large_number(poly: &Poly) -> bool {
     let is_large = |poly: &Poly| poly.terms().any(|(_, coefficient)| coefficient.abs() > LARGEST_COEFFICIENT);
-    let in_term = |var: &Var| {
-        let mut found = false;
-        if let Var::Term(term) = var {
-            term.rebuild(&mut |operand| {
-                found |= is_large(operand);
-                operand.clone()
-            });
-        }
-        found
-    };
+    let in_term = |var: &Var| matches!(var, Var::Term(term) if term.operands().into_iter().any(is_large));
     is_large(poly) || poly.mentions(&in_term)
 }

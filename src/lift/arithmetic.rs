@@ -1,7 +1,7 @@
 //! Integer instructions on polynomials.
 
 use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Evaluated, Linear, Opaque};
+use super::linear::{ensure, or_opaque, Evaluated, Linear, Opaque};
 use super::phases::is_parity;
 use super::quotients::{floor, wrap_around};
 use crate::algebra::{divide, Cond, Poly};
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
         }
         let a = self.value(operands[0], here)?;
         let b = operands.get(1).map(|operand| self.value(*operand, here)).transpose()?.unwrap_or_default();
-        or_opaque((a.base.is_none() && b.base.is_none()).then_some(()))?;
+        ensure(a.base.is_none() && b.base.is_none())?;
         let constant = b.poly.as_constant().filter(|_| b.needs.is_empty());
         let shift = or_opaque(
             constant.filter(|shift| (0..i128::from(width.min(56))).contains(shift)).map(|shift| 1 << shift),
@@ -118,7 +118,7 @@ impl Evaluator<'_> {
             _ if is_fixed => Err(Opaque::default()),
             Operation::Binary(And) => {
                 let mask = or_opaque(constant)?;
-                or_opaque((low_bits.is_some() || (-mask).count_ones() == 1).then_some(()))?;
+                ensure(low_bits.is_some() || (-mask).count_ones() == 1)?;
                 let modulus = if mask < 0 { -mask } else { mask + 1 };
                 if let Some(wrapped) = wrap_around(&a, modulus).filter(|_| mask > 0) {
                     return self.term(wrapped);
@@ -197,7 +197,7 @@ impl Evaluator<'_> {
                 _ => a.times(&b),
             }?;
             // A constant would be wrapped instead of tested.
-            or_opaque(result.poly.as_constant().is_none().then_some(()))?;
+            ensure(result.poly.as_constant().is_none())?;
             Ok(exact(Linear { signed: false, unsigned: false, ..result }))
         };
         Some(result())

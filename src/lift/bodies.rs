@@ -10,7 +10,7 @@ use crate::detect::{effect_of, Effect, Obstacle, Rejection};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::*;
 
-pub type Lifted<T> = Result<T, Rejection>;
+pub type Translated<T> = Result<T, Rejection>;
 
 /// Where in a statement a translation happens, and on behalf of which instruction.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Cursor {
 }
 
 impl Lifter<'_, '_> {
-    pub fn build_bodies(&mut self) -> Lifted<()> {
+    pub fn build_bodies(&mut self) -> Translated<()> {
         for statement in (0..self.drafts.len()).map(StmtId) {
             for cause in self.drafts[statement.0].instructions.clone() {
                 self.instruction(Cursor { statement, cause })?;
@@ -72,7 +72,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The one array for a value in one of its roles.
-    fn scalar(&mut self, lane: Lane, kind: MemoryKind) -> Lifted<ArrayId> {
+    fn scalar(&mut self, lane: Lane, kind: MemoryKind) -> Translated<ArrayId> {
         if let Some(id) = self.declared.scalars.get(&(lane, kind)) {
             return Ok(*id);
         }
@@ -103,7 +103,7 @@ impl Lifter<'_, '_> {
     }
 
     /// Has the defining statement write the value to its scalar, once.
-    fn publish(&mut self, at: Cursor, lane: Lane) -> Lifted<ArrayId> {
+    fn publish(&mut self, at: Cursor, lane: Lane) -> Translated<ArrayId> {
         let (array, rank) = (self.scalar(lane, MemoryKind::Value)?, self.rank(at, 1));
         let writes = self.drafts[at.statement.0]
             .body
@@ -121,11 +121,11 @@ impl Lifter<'_, '_> {
         Ok(array)
     }
 
-    pub fn operand(&mut self, at: Cursor, value: Value) -> Lifted<OpId> {
+    pub fn operand(&mut self, at: Cursor, value: Value) -> Translated<OpId> {
         self.lane(at, value.lane(0))
     }
 
-    pub fn lane(&mut self, at: Cursor, lane: Lane) -> Lifted<OpId> {
+    pub fn lane(&mut self, at: Cursor, lane: Lane) -> Translated<OpId> {
         if let Some(op) = self.drafts[at.statement.0].values.get(&lane) {
             return Ok(*op);
         }
@@ -164,7 +164,7 @@ impl Lifter<'_, '_> {
         Ok(op)
     }
 
-    fn instruction(&mut self, at: Cursor) -> Lifted<()> {
+    fn instruction(&mut self, at: Cursor) -> Translated<()> {
         let (instruction, effect) = (at.cause, effect_of(at.cause)?);
         if effect.is_loop() {
             return self.block_operation(at, effect);
@@ -181,7 +181,7 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    fn translate(&mut self, at: Cursor, lane: Lane, ty: Ty) -> Lifted<OpId> {
+    fn translate(&mut self, at: Cursor, lane: Lane, ty: Ty) -> Translated<OpId> {
         let (instruction, offset) = (at.cause, Poly::constant(lane.index as i128 * ty.bytes()));
         Ok(match instruction.opcode() {
             Some(Opcode::LLVMStore) => {
@@ -211,7 +211,7 @@ impl Lifter<'_, '_> {
                 let operands = operands
                     .into_iter()
                     .map(|operand| self.lane(at, lane.of(operand)))
-                    .collect::<Lifted<_>>()?;
+                    .collect::<Translated<_>>()?;
                 let guard = if operation.needs_guard() { self.guard(at)? } else { None };
                 let op = self.push(at, OpKind::Apply(operation, instruction.fast_math()), ty, operands);
                 self.drafts[at.statement.0].body.ops[op.0].guard = guard;
@@ -220,7 +220,7 @@ impl Lifter<'_, '_> {
         })
     }
 
-    fn computed_address(&mut self, at: Cursor) -> Lifted<OpId> {
+    fn computed_address(&mut self, at: Cursor) -> Translated<OpId> {
         let (constant, scaled) =
             at.cause.byte_offsets(self.evaluator.module()).ok_or(Obstacle::Type.at(at.cause))?;
         let mut offset = self.constant(at, constant, Ty::INDEX);
@@ -241,7 +241,7 @@ impl Lifter<'_, '_> {
         Ok(self.apply(at, Operation::Offset, Ty::Pointer, vec![base, offset]))
     }
 
-    pub fn address(&mut self, at: Cursor, pointer: Value) -> Lifted<&Linear> {
+    pub fn address(&mut self, at: Cursor, pointer: Value) -> Translated<&Linear> {
         let known = self.memory.addresses.get(&(at.cause, pointer));
         known.ok_or_else(|| why_no_address(self.evaluator, pointer).at(at.cause))
     }
@@ -253,7 +253,7 @@ impl Lifter<'_, '_> {
         extra: Poly,
         ty: Ty,
         stored: Option<OpId>,
-    ) -> Lifted<OpId> {
+    ) -> Translated<OpId> {
         let address = self.address(at, pointer)?.clone();
         let base = address.base.expect("a pointer has a base");
         if matches!(ty, Ty::Int(bits) if i128::from(bits) != ty.bytes() * 8) {

@@ -1,7 +1,7 @@
 //! Values that depend on an affine condition: selections, and PHIs where branches meet.
 
 use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Base, Evaluated, Linear, Opaque};
+use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Opaque};
 use crate::algebra::{divide, Cond, Poly, Var};
 use crate::detect::{BlockId, Node};
 use crate::llvm::{Opcode, Value};
@@ -38,9 +38,7 @@ impl Evaluator<'_> {
             _ => {}
         }
         let varies = !is_fixed || then.poly.varies() || otherwise.poly.varies();
-        or_opaque(
-            (then.base == otherwise.base && (varies || self.invariant(result).is_none())).then_some(()),
-        )?;
+        ensure(then.base == otherwise.base && (varies || self.invariant(result).is_none()))?;
         let width = bits(result)?;
         let [then, otherwise] = [then, otherwise].map(|x| match (&x.base, x.poly.as_constant()) {
             (None, Some(_)) => x.exactly_signed(width),

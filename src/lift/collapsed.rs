@@ -9,13 +9,14 @@
 //! Until then the quotient is a term that isl cannot hold, so it may appear only in subscripts and
 //! assumptions.
 
+use super::domains::trip_count;
 use super::evaluate::Evaluator;
 use super::linear::Linear;
 use super::memory::FlatArray;
-use crate::algebra::{divide, interval, leading, Cond, Poly, Term, Var};
+use crate::algebra::{divide, leading, Cond, Poly, Term, Var};
 use crate::detect::{Extent, Obstacle, Rejection, MAX_DEPTH};
 use crate::isl::Set;
-use crate::model::{Assumption, Binary, LoopId, Need, Op, Operation, Scop, Ty};
+use crate::model::{Assumption, Need, Op, Scop};
 
 /// The dividend and the divisor, if `var` is a varying quotient by a size.
 fn as_row(var: &Var) -> Option<(&Poly, &Poly)> {
@@ -101,29 +102,17 @@ impl Cut {
         evaluator: &mut Evaluator,
         old: &Set,
     ) -> Result<(Set, Poly, [Assumption; 2]), Rejection> {
-        let iterator = Var::Iter(self.depth);
-        let bounds = interval(&old.to_cond()?, &iterator);
-        let count = match &bounds.upper[..] {
-            [last]
-                if !last.varies()
-                    && bounds.lower == [Poly::default()]
-                    && !bounds.rest.contains(&iterator) =>
-            {
-                evaluator.spell_out(last) + 1
-            }
-            _ => return Err(Obstacle::Subscript.into()),
-        };
+        let (count, others) = trip_count(evaluator, old, self.depth)?.ok_or(Obstacle::Subscript)?;
         let (mut rows, rest) = divide(&count, &self.length);
         if rest.as_constant().is_some_and(|rest| rest != 0) && !rows.is_zero() {
             return Err(Obstacle::Subscript.into());
         }
         if !rest.is_zero() {
-            let operands = [&count, &self.length].map(|poly| evaluator.formula_for(poly));
-            rows = evaluator.apply(Operation::Binary(Binary::SDiv), operands.into(), Ty::INDEX).poly();
+            rows = evaluator.quotient_parameter(&count, &self.length);
         }
         let exact = Need { value: &rows * &self.length - &count, low: 0, high: 0 };
         let needs = [exact, Need { value: self.length.clone(), low: 1, high: i64::MAX }];
-        let mut cond = bounds.rest.map(&mut |poly| self.poly(poly));
+        let mut cond = others.map(&mut |poly| self.poly(poly));
         for (depth, extent) in [(self.depth, &rows), (self.depth + 1, &self.length)] {
             let extent = evaluator.name_invariant_parts(extent);
             cond = Cond::all([cond, Cond::le(0, Poly::iter(depth)), Cond::lt(Poly::iter(depth), extent)]);
@@ -146,7 +135,7 @@ pub fn split_collapsed_loops(
         })
     };
     while let Some((id, cut)) = in_statement(scop) {
-        let fresh = scop.statements.iter().flat_map(|s| &s.loops).map(|id| id.0 + 1).max().unwrap_or(0);
+        let fresh = scop.unused_loop();
         let mut shared_count = None;
         for statement in scop.statements.iter_mut().filter(|statement| statement.loops.contains(&id)) {
             let (domain, count, assumptions) = cut.domain(evaluator, &statement.domain)?;
@@ -154,7 +143,7 @@ pub fn split_collapsed_loops(
                 return Err(Obstacle::Subscript.into());
             }
             scop.assumptions.extend(assumptions);
-            statement.loops.insert(cut.depth + 1, LoopId(fresh));
+            statement.loops.insert(cut.depth + 1, fresh);
             statement.domain = domain;
             statement.body = statement.body.map_polys(&mut |poly| cut.poly(poly));
             arrays.iter_mut().for_each(|flat| flat.learn_strides(statement, cut.depth..cut.depth + 2));

@@ -2,7 +2,7 @@
 
 use super::collapsed::will_be_affine;
 use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
+use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::{is_version_call, BlockId, Extent};
 use crate::llvm::{Opcode, Value};
@@ -80,11 +80,11 @@ impl Evaluator<'_> {
         }
         if operation == Operation::Cast(Cast::Trunc) {
             let number = self.value(operands[0], here)?;
-            or_opaque(number.poly.varies().then_some(()))?;
+            ensure(number.poly.varies())?;
             let half = self.term(number.clone().with_poly(number.poly.floor_div(2)))?;
             return Ok((Cond::lt(half.poly * 2, number.poly), number.needs));
         }
-        or_opaque(operands.iter().all(|operand| operand.ty() == Some(Ty::BOOL)).then_some(()))?;
+        ensure(operands.iter().all(|operand| operand.ty() == Some(Ty::BOOL)))?;
         let (mut parts, mut needs) = (Vec::new(), Needs::new());
         for operand in operands {
             let (part, more) = self.condition(operand, here, expect_no_wrap)?;
@@ -110,11 +110,11 @@ impl Evaluator<'_> {
 
     /// A header PHI that remembers a condition of the iteration before.
     fn flag(&mut self, phi: Value, here: Option<BlockId>) -> Evaluated<Test> {
-        let header = or_opaque(self.home(phi).filter(|block| self.graph.level(*block) == Some(*block)))?;
+        let header = or_opaque(self.home(phi).filter(|block| self.graph.is_header(*block)))?;
         let [start, next] = [false, true].map(|inside| or_opaque(self.only_incoming(phi, header, inside)));
         let (start, next, depth) = (start?, next?, self.depth(header) - 1);
         let is_in_loop = here.is_some_and(|user| self.graph.contains(Some(header), user));
-        or_opaque((is_in_loop && !self.open_flags.contains(&phi)).then_some(()))?;
+        ensure(is_in_loop && !self.open_flags.contains(&phi))?;
         let (at_first, mut needs) = self.condition(start, Some(header), false)?;
         // What is settled concerns the current iteration, not the one before.
         let settled = std::mem::take(&mut self.settled);
@@ -131,7 +131,7 @@ impl Evaluator<'_> {
         self.settled = settled;
         let (later, later_needs) = later?;
         let is_supposed = |var: &Var| matches!(var, Var::Dim(_));
-        or_opaque((!later.mentions(&is_supposed)).then_some(()))?;
+        ensure(!later.mentions(&is_supposed))?;
         let (iterator, previous) = (Var::Iter(depth), (Poly::iter(depth) - 1).greatest(0.into()));
         needs.extend(
             later_needs
@@ -209,12 +209,8 @@ impl Evaluator<'_> {
         if a.base.is_some() {
             let is_row = matches!((&a.base, &b.base), (Some(Base::Row(..)), Some(Base::Row(..))));
             // Pointers into one object compare like their offsets. Unrelated ones are left opaque.
-            or_opaque(
-                (a.poly.varies()
-                    || b.poly.varies()
-                    || is_row
-                    || self.home(test).is_some() && a.base == b.base)
-                    .then_some(()),
+            ensure(
+                a.poly.varies() || b.poly.varies() || is_row || self.home(test).is_some() && a.base == b.base,
             )?;
             (a, b) = (Linear { signed: false, ..self.difference(a, b, test)? }, Linear::constant(0));
             unsigned = false;

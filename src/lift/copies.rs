@@ -1,6 +1,6 @@
 //! `memset`, `memcpy`, `memmove` and zeroed allocations, as loops.
 
-use super::bodies::{Cursor, Lifted};
+use super::bodies::{Cursor, Translated};
 use super::linear::Linear;
 use super::locals::length_in_bytes;
 use super::memory::{pointers, same_array};
@@ -11,13 +11,15 @@ use crate::model::Ty;
 
 impl Lifter<'_, '_> {
     /// The loop runs over the elements that other accesses use.
-    pub fn block_operation(&mut self, at: Cursor, effect: Effect) -> Lifted<()> {
+    pub fn block_operation(&mut self, at: Cursor, effect: Effect) -> Translated<()> {
         let (call, block) = (at.cause, self.drafts[at.statement.0].block);
         let reject = || Obstacle::Instruction("a memset or memcpy whose length is not linear").at(call);
         let length = length_in_bytes(self.evaluator, call).map_err(|_| reject())?;
         let pointers: Vec<_> = pointers(call).into_iter().map(|(pointer, _)| pointer).collect();
-        let addresses =
-            pointers.iter().map(|pointer| self.address(at, *pointer).cloned()).collect::<Lifted<Vec<_>>>()?;
+        let addresses = pointers
+            .iter()
+            .map(|pointer| self.address(at, *pointer).cloned())
+            .collect::<Translated<Vec<_>>>()?;
         let element = addresses.iter().find_map(|address| self.memory.element(address.base.as_ref()?));
         let byte =
             if matches!(effect, Effect::Allocate { .. }) { Some(0) } else { call.operand(1).as_integer() };
@@ -36,7 +38,7 @@ impl Lifter<'_, '_> {
         }
         let is_move = call.callee().is_some_and(|callee| callee.name().starts_with("llvm.memmove"));
         let mut element = Poly::iter(self.evaluator.depth(block));
-        if is_move && self.flat_base_matches(&addresses) {
+        if is_move && are_in_one_array(&addresses) {
             match (&addresses[0].poly - &addresses[1].poly)
                 .as_constant()
                 .filter(|_| addresses[0].base == addresses[1].base)
@@ -64,8 +66,8 @@ impl Lifter<'_, '_> {
         };
         self.access_memory(at, pointers[0], offset, ty, Some(value)).map(drop)
     }
+}
 
-    fn flat_base_matches(&self, addresses: &[Linear]) -> bool {
-        matches!(addresses, [Linear { base: Some(a), .. }, Linear { base: Some(b), .. }] if same_array(a, b))
-    }
+fn are_in_one_array(addresses: &[Linear]) -> bool {
+    matches!(addresses, [Linear { base: Some(a), .. }, Linear { base: Some(b), .. }] if same_array(a, b))
 }

@@ -3,9 +3,9 @@
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::induction::threshold;
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{interval, Cond, Poly, Var};
 use crate::detect::{BlockId, Level, Node, Obstacle, Rejection};
-use crate::isl::{Context, Set};
+use crate::isl::{self, Context, Set};
 use crate::model::{Assumption, Need};
 use std::collections::HashMap;
 
@@ -26,6 +26,17 @@ pub fn domains(
         DomainBuilder { evaluator, control, domains: Domains::new(), assume_sizes, assumptions: Vec::new() };
     builder.level(evaluator.region.level, &evaluator.region.nodes, Set::new(context, 0, &Cond::TRUE))?;
     Ok((builder.domains, builder.assumptions))
+}
+
+/// Of the loop at `depth`, if it is the same each time; and the condition on the other iterators.
+pub fn trip_count(evaluator: &Evaluator, domain: &Set, depth: usize) -> isl::Result<Option<(Poly, Cond)>> {
+    let iterator = Var::Iter(depth);
+    let bounds = interval(&domain.to_cond()?, &iterator);
+    let is_plain = bounds.lower == [Poly::default()] && !bounds.rest.contains(&iterator);
+    Ok(match &bounds.upper[..] {
+        [last] if is_plain && !last.varies() => Some((evaluator.spell_out(last) + 1, bounds.rest)),
+        _ => None,
+    })
 }
 
 struct DomainBuilder<'a> {

@@ -1,6 +1,6 @@
 //! Evaluates the IR's integers and pointers as polynomials in iterators and parameters.
 
-use super::linear::{or_opaque, Base, Binding, Evaluated, Linear, Opaque};
+use super::linear::{ensure, or_opaque, Base, Binding, Evaluated, Linear, Opaque};
 use super::phases::Phase;
 use crate::algebra::{Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Graph, Region};
@@ -116,14 +116,13 @@ impl<'a> Evaluator<'a> {
 
     /// The block of an instruction of the region.
     pub fn home(&self, value: Value) -> Option<BlockId> {
-        self.graph.id(value.block()?).filter(|block| self.is_inside(*block))
+        self.graph.block_of(value).filter(|block| self.is_inside(*block))
     }
 
     /// A PHI at an entry that is no loop header has its value before the region starts.
     pub fn is_from_outside(&self, value: Value) -> bool {
         let entry = self.region.entry();
-        self.home(value)
-            .is_none_or(|block| block == entry && value.is_phi() && self.graph.level(entry) != Some(entry))
+        self.home(value).is_none_or(|block| block == entry && value.is_phi() && !self.graph.is_header(entry))
     }
 
     /// How many of the region's loops are around `block`.
@@ -201,9 +200,8 @@ impl<'a> Evaluator<'a> {
     fn decompose(&mut self, value: Value, ty: Ty) -> Evaluated<Linear> {
         let here = self.home(value).filter(|_| !self.is_from_outside(value));
         // An earlier loop may be versioned too, and hands on only the values that are used after it.
-        let level =
-            value.block().and_then(|block| self.graph.id(block)).and_then(|block| self.graph.level(block));
-        or_opaque((here.is_some() || self.graph.contains(level, self.region.entry())).then_some(()))?;
+        let level = self.graph.block_of(value).and_then(|block| self.graph.level(block));
+        ensure(here.is_some() || self.graph.contains(level, self.region.entry()))?;
         match or_opaque(value.opcode())? {
             _ if here.is_some()
                 && ty == Ty::Pointer
@@ -215,7 +213,7 @@ impl<'a> Evaluator<'a> {
             Opcode::LLVMIntToPtr
                 if value.operand(0).is_phi() && value.operand(0).block() == value.block() =>
             {
-                let here = or_opaque(here.filter(|block| self.graph.level(*block) != Some(*block)))?;
+                let here = or_opaque(here.filter(|block| !self.graph.is_header(*block)))?;
                 let pointer = self.join(value, here)?;
                 or_opaque(
                     (matches!(pointer.base, Some(Base::Scratch(_))) && bits(value.operand(0))? == 64)
@@ -257,7 +255,7 @@ impl<'a> Evaluator<'a> {
             && address.poly.is_affine()
             && address.poly.varies()
             && !self.is_overwritten(load, table);
-        or_opaque((is_row && !address.poly.mentions(&|var| matches!(var, Var::Dim(_)))).then_some(()))?;
+        ensure(is_row && !address.poly.mentions(&|var| matches!(var, Var::Dim(_))))?;
         let field =
             TableField { table, entry_bytes, offset: address.poly.constant_part().rem_euclid(entry_bytes) };
         let row = address.poly.floor_div(entry_bytes);

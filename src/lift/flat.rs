@@ -8,13 +8,14 @@
 //!
 //! Otherwise its subscripts would leave their row, and the run-time check would never pass.
 
+use super::domains::trip_count;
 use super::evaluate::Evaluator;
 use super::memory::FlatArray;
 use super::shape::{upward, SHORTEST_ASSUMED_ROW};
-use crate::algebra::{divide, interval, leading, Cond, Poly, Var};
+use crate::algebra::{divide, leading, Cond, Poly, Var};
 use crate::detect::{Obstacle, Rejection};
-use crate::isl::Set;
-use crate::model::{Assumption, Binary, LoopId, Need, Operation, Scop, Statement, StmtId, Ty};
+use crate::isl::{self, Set};
+use crate::model::{Assumption, LoopId, Need, Scop, Statement, StmtId};
 use std::collections::BTreeSet;
 
 /// Subscripts are still offsets in bytes.
@@ -34,9 +35,9 @@ pub fn split_flat_loops(
             .map(|member| lengths(evaluator, scop, *member, arrays))
             .find_map(Result::transpose);
         let Some((count, lengths)) = found.transpose()? else { continue };
-        let fresh = scop.statements.iter().flat_map(|s| &s.loops).map(|id| id.0 + 1).max().unwrap_or(0);
+        let fresh = scop.unused_loop().0;
         for member in members {
-            let rest = match trip_count(evaluator, &scop[member])? {
+            let rest = match innermost_trip_count(evaluator, &scop[member])? {
                 Some((own, rest)) if own == count && is_linear(&scop[member]) => rest,
                 _ => return Err(Obstacle::Shape.into()),
             };
@@ -62,15 +63,8 @@ fn is_linear(statement: &Statement) -> bool {
     })
 }
 
-/// Of the innermost loop, if it is the same each time; and the condition on the other iterators.
-fn trip_count(evaluator: &Evaluator, statement: &Statement) -> Result<Option<(Poly, Cond)>, Rejection> {
-    let iterator = Var::Iter(statement.depth() - 1);
-    let bounds = interval(&statement.domain.to_cond()?, &iterator);
-    let is_plain = bounds.lower == [Poly::default()] && !bounds.rest.contains(&iterator);
-    Ok(match &bounds.upper[..] {
-        [last] if is_plain && !last.varies() => Some((evaluator.spell_out(last) + 1, bounds.rest)),
-        _ => None,
-    })
+fn innermost_trip_count(evaluator: &Evaluator, statement: &Statement) -> isl::Result<Option<(Poly, Cond)>> {
+    trip_count(evaluator, &statement.domain, statement.depth() - 1)
 }
 
 /// The trip count, and the lengths of the loops that should replace it, outermost first.
@@ -97,20 +91,16 @@ fn lengths(
         let mut rows: Vec<_> =
             flat.hints.iter().filter_map(|hint| upward(hint).exact_div(step)).filter(is_row).collect();
         rows.sort_by_key(|row| (leading(row).0.len(), row.content()));
-        let Some((count, _)) = (if rows.is_empty() { None } else { trip_count(evaluator, statement)? })
+        let Some((count, _)) =
+            (if rows.is_empty() { None } else { innermost_trip_count(evaluator, statement)? })
         else {
             continue;
         };
         // A size that nothing else mentions is taken for that of the whole array.
         let mut is_whole =
             offset.varying_part() == Poly::var(iterator.clone()) * step && count.as_constant().is_none();
-        for other in scop
-            .statements
-            .iter()
-            .filter(|other| is_whole && other.depth() > statement.depth())
-            .collect::<Vec<_>>()
-        {
-            is_whole &= other.domain.to_cond()?.variables().is_disjoint(&count.variables());
+        for other in scop.statements.iter().filter(|other| other.depth() > statement.depth()) {
+            is_whole = is_whole && other.domain.to_cond()?.variables().is_disjoint(&count.variables());
         }
         is_whole &= rows.iter().all(|row| row.variables().is_disjoint(&count.variables()))
             && scop.touches(flat.id).any(|(user, _)| scop[user].depth() > statement.depth());
@@ -123,10 +113,7 @@ fn lengths(
             let Some(length) = exactly(&row, &covered).filter(is_several) else { continue };
             left = match exactly(&left, &length) {
                 Some(quotient) if is_several(&quotient) => quotient,
-                None if is_whole => {
-                    let operands = [&left, &length].map(|poly| evaluator.formula_for(poly));
-                    evaluator.apply(Operation::Binary(Binary::SDiv), operands.into(), Ty::INDEX).poly()
-                }
+                None if is_whole => evaluator.quotient_parameter(&left, &length),
                 _ => continue,
             };
             found.insert(0, length);

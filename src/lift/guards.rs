@@ -1,6 +1,6 @@
 //! Data-dependent branches, as guards on operations and selections for PHIs.
 
-use super::bodies::{Cursor, Lifted};
+use super::bodies::{Cursor, Translated};
 use super::control::Control;
 use super::statements::Lifter;
 use crate::detect::{BlockId, Node, Obstacle};
@@ -9,8 +9,8 @@ use crate::model::{Binary, OpId, Operation, Predicate, Ty};
 
 impl Lifter<'_, '_> {
     /// The value that arrives at the PHI `at.cause` along whichever of these edges is taken.
-    pub fn selection(&mut self, at: Cursor, phi: Lane, choices: &[(BlockId, Value)]) -> Lifted<OpId> {
-        let to = at.cause.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+    pub fn selection(&mut self, at: Cursor, phi: Lane, choices: &[(BlockId, Value)]) -> Translated<OpId> {
+        let to = self.evaluator.graph.block_of(at.cause).expect("a reachable PHI");
         let (&(source, last), others) = choices.split_last().ok_or(Obstacle::Type)?;
         let mut merged = self.arriving(at, phi.of(last), source)?;
         for (from, value) in others {
@@ -25,18 +25,18 @@ impl Lifter<'_, '_> {
         Ok(merged)
     }
 
-    fn arriving(&mut self, at: Cursor, lane: Lane, from: BlockId) -> Lifted<OpId> {
+    fn arriving(&mut self, at: Cursor, lane: Lane, from: BlockId) -> Translated<OpId> {
         let guard = if self.is_candidate(lane) { self.reached(at, Node::Block(from))? } else { None };
         self.lane_or_candidate(at, lane, guard)
     }
 
     /// Whether the block of `at.cause` runs; `None` if it always does.
-    pub fn guard(&mut self, at: Cursor) -> Lifted<Option<OpId>> {
+    pub fn guard(&mut self, at: Cursor) -> Translated<Option<OpId>> {
         let block = self.evaluator.home(at.cause).expect("an instruction of the region");
         self.reached(at, Node::Block(block))
     }
 
-    fn reached(&mut self, at: Cursor, node: Node) -> Lifted<Option<OpId>> {
+    fn reached(&mut self, at: Cursor, node: Node) -> Translated<Option<OpId>> {
         if let Some(known) = self.drafts[at.statement.0].reaches.get(&node) {
             return Ok(*known);
         }
@@ -52,7 +52,7 @@ impl Lifter<'_, '_> {
             let edges = sources
                 .into_iter()
                 .map(|peer| self.edge_taken(at, peer, to))
-                .collect::<Lifted<Option<Vec<_>>>>()?;
+                .collect::<Translated<Option<Vec<_>>>>()?;
             edges.and_then(|edges| {
                 edges
                     .into_iter()
@@ -66,7 +66,7 @@ impl Lifter<'_, '_> {
         Ok(result)
     }
 
-    fn edge_taken(&mut self, at: Cursor, from: Node, to: BlockId) -> Lifted<Option<OpId>> {
+    fn edge_taken(&mut self, at: Cursor, from: Node, to: BlockId) -> Translated<Option<OpId>> {
         let (graph, reached) = (self.evaluator.graph, self.reached(at, from)?);
         let Node::Block(from) = from else { return Ok(reached) };
         if graph.successors(from).len() == 1 {

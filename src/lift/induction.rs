@@ -1,7 +1,7 @@
 //! PHIs as polynomials: counters, bumped pointers, and the values they have after their loop.
 
 use super::evaluate::Evaluator;
-use super::linear::{or_opaque, Base, Evaluated, Linear, Needs, Opaque};
+use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Needs, Opaque};
 use crate::algebra::{interval, Cond, Poly, Var};
 use crate::detect::BlockId;
 use crate::llvm::Value;
@@ -22,7 +22,7 @@ impl Evaluator<'_> {
     }
 
     pub fn phi(&mut self, phi: Value, here: BlockId) -> Evaluated<Linear> {
-        if self.graph.level(here) == Some(here) {
+        if self.graph.is_header(here) {
             return self.induction(phi, here);
         }
         match self.incoming(phi, |_| true)[..] {
@@ -71,9 +71,7 @@ impl Evaluator<'_> {
         if !local.is_empty() && !self.carried.contains(&phi) {
             self.carried.push(phi);
         }
-        or_opaque(
-            (!matches!(&after.base, Some(Base::Row(_, row)) if row.mentions(&is_local))).then_some(()),
-        )?;
+        ensure(!matches!(&after.base, Some(Base::Row(_, row)) if row.mentions(&is_local)))?;
         if !after.poly.mentions(&|var| matches!(var, Var::Dim(_))) {
             let poly = after.poly.replace(&iterator, &(Poly::iter(depth) - 1));
             let previous = Linear { poly, needs: steady, ..after };
@@ -88,7 +86,7 @@ impl Evaluator<'_> {
             return self.term(Linear { needs: steady, ..assumed }.and_needs(&start.needs).with_poly(poly));
         }
         let step = Linear { poly: &after.poly - &assumed.poly, needs: steady, ..Linear::default() };
-        or_opaque((!step.poly.mentions(&is_local) && after.base == start.base).then_some(()))?;
+        ensure(!step.poly.mentions(&is_local) && after.base == start.base)?;
         let mut value = start.plus(&Linear::default().with_poly(Poly::iter(depth)).times(&step)?)?;
         (value.signed, value.unsigned) = (assumed.signed, assumed.unsigned);
         Ok(value)

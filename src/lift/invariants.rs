@@ -179,6 +179,12 @@ impl Evaluator<'_> {
         })
     }
 
+    /// A parameter for the quotient of two invariants, rounded toward zero.
+    pub fn quotient_parameter(&mut self, dividend: &Poly, divisor: &Poly) -> Poly {
+        let operands = [dividend, divisor].map(|poly| self.formula_for(poly));
+        self.apply(Operation::Binary(Binary::SDiv), operands.into(), Ty::INDEX).poly()
+    }
+
     /// Undoes `name_invariant_parts`.
     pub fn spell_out(&self, poly: &Poly) -> Poly {
         poly.substitute(&|var| match var {

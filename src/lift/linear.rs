@@ -37,6 +37,11 @@ pub fn or_opaque<T>(value: Option<T>) -> Evaluated<T> {
     value.ok_or_else(Opaque::default)
 }
 
+/// Gives the value up as opaque unless `holds`.
+pub fn ensure(holds: bool) -> Evaluated<()> {
+    or_opaque(holds.then_some(()))
+}
+
 pub type Needs = BTreeSet<Need>;
 
 #[derive(Clone, Debug, Default)]

@@ -70,7 +70,7 @@ pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>,
     while let Some(pointer) = pending.pop() {
         for user in pointer.uses().map(|edge| edge.user()) {
             // A failed assertion shows the values that it compared, but only the original gets there.
-            let block = user.block().and_then(|block| evaluator.graph.id(block));
+            let block = evaluator.graph.block_of(user);
             if block.is_some_and(|block| evaluator.graph.is_failure(block)) && !is_marker(user) {
                 continue;
             }

@@ -88,7 +88,9 @@ impl Failure {
 }
 
 pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, Rejection> {
-    let (mut evaluator, context) = (Evaluator::new(graph, region), LazyContext::new(request.isl_operations));
+    let mut evaluator = Evaluator::new(graph, region);
+    // Most regions are rejected before they need isl.
+    let context = OnceCell::new();
     let escaping: Vec<_> =
         escaping_uses(graph, region, graph[region.exit]).into_iter().map(|(value, _)| value).collect();
     let period = evaluator.find_rotations();
@@ -99,26 +101,13 @@ pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, 
     first
 }
 
-/// Most regions are rejected before they need isl.
-struct LazyContext(u64, OnceCell<isl::Context>);
-
-impl LazyContext {
-    fn new(operations: u64) -> Self {
-        Self(operations, OnceCell::new())
-    }
-
-    fn get(&self) -> &isl::Context {
-        self.1.get_or_init(|| isl::Context::new(self.0))
-    }
-}
-
 /// Lifts the region once for each phase of its outermost loop, and joins the results.
 fn lift_phases(
     evaluator: &mut Evaluator,
     period: usize,
     escaping: &[Value],
     request: Request,
-    context: &LazyContext,
+    context: &OnceCell<isl::Context>,
 ) -> Result<Lifted, Rejection> {
     let (mut declared, mut parts, mut counters) = (Declared::default(), Vec::new(), None);
     let (mut outputs, mut uses) = (Vec::new(), Vec::new());
@@ -148,7 +137,9 @@ fn lift_phases(
             uses = lifter.operand_uses(&names);
         }
         outputs = lifter.outputs.clone();
-        parts.push(lifter.into_scop(context.get(), names)?);
+        parts.push(
+            lifter.into_scop(context.get_or_init(|| isl::Context::new(request.isl_operations)), names)?,
+        );
     }
     let scop = finish::finish(evaluator, phases::join(parts), declared)?;
     Ok(Lifted { scop, inputs: evaluator.inputs.clone(), outputs, uses })

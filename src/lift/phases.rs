@@ -149,8 +149,7 @@ impl Evaluator<'_> {
 /// `parts` are the models of the phases, each of them over all iterations.
 pub fn join(mut parts: Vec<Scop>) -> Scop {
     let period = parts.len();
-    let loops = parts.iter().flat_map(|part| &part.statements).flat_map(|statement| &statement.loops);
-    let loop_count = loops.map(|id| id.0 + 1).max().unwrap_or(0);
+    let loop_count = parts.iter().map(|part| part.unused_loop().0).max().unwrap_or(0);
     for (index, part) in parts.iter_mut().enumerate().filter(|_| period > 1) {
         let phase = Phase { index, period };
         for statement in &mut part.statements {

@@ -4,7 +4,7 @@
 //! to the best element so far. Loading each candidate where it enters the choice gives the same value
 //! if nothing is stored from there to the real load.
 
-use super::bodies::{Cursor, Lifted};
+use super::bodies::{Cursor, Translated};
 use super::evaluate::Evaluator;
 use super::memory::pointers;
 use super::statements::Lifter;
@@ -51,8 +51,7 @@ impl Evaluator<'_> {
                 _ => return None,
             };
             // Neither the choice nor the load may repeat with the stores that follow the load.
-            let repeats_load =
-                choice.is_phi() && graph.level(home) == Some(home) && graph.contains(Some(home), end);
+            let repeats_load = choice.is_phi() && graph.is_header(home) && graph.contains(Some(home), end);
             (graph.contains(graph.level(end), home) && !repeats_load).then_some(())?;
             for (block, pointer) in arms {
                 self.is_inside(block).then_some(())?;
@@ -101,7 +100,7 @@ impl Lifter<'_, '_> {
     }
 
     /// The selection `at.cause`, between the values that its pointers point at.
-    pub fn select_pointee(&mut self, at: Cursor, lane: Lane, ty: Ty) -> Lifted<OpId> {
+    pub fn select_pointee(&mut self, at: Cursor, lane: Lane, ty: Ty) -> Translated<OpId> {
         let block = self.evaluator.home(at.cause).expect("an instruction of the region");
         let (test, reached) = (self.operand(at, at.cause.operand(0))?, self.guard(at)?);
         let [never, always] = [0, 1].map(|truth| self.constant(at, truth, Ty::BOOL));
@@ -120,7 +119,7 @@ impl Lifter<'_, '_> {
         Ok(self.apply(at, Operation::Select, ty, operands))
     }
 
-    pub fn lane_or_candidate(&mut self, at: Cursor, lane: Lane, guard: Option<OpId>) -> Lifted<OpId> {
+    pub fn lane_or_candidate(&mut self, at: Cursor, lane: Lane, guard: Option<OpId>) -> Translated<OpId> {
         let Some(ty) = lane.pointee.filter(|_| self.is_candidate(lane)) else { return self.lane(at, lane) };
         let op = self.access_memory(at, lane.value, Poly::constant(lane.index as isize as i128), ty, None)?;
         self.drafts[at.statement.0].body.ops[op.0].guard = guard;

@@ -1,10 +1,10 @@
 //! Quotients and remainders, by constants and by parameters.
 
 use super::evaluate::Evaluator;
-use super::linear::{or_opaque, Evaluated, Linear, Opaque};
+use super::linear::{ensure, Evaluated, Linear, Opaque};
 use super::wishes::divisibility_wish;
 use crate::algebra::{divide, Cond, Monomial, Poly};
-use crate::model::{Binary, InvariantId, Operation, Ty};
+use crate::model::InvariantId;
 
 impl Evaluator<'_> {
     /// Rounds down. With `is_fixed`, the result can be a parameter of its own.
@@ -28,17 +28,17 @@ impl Evaluator<'_> {
     pub fn division(&mut self, a: Linear, b: Linear, unsigned: bool, is_fixed: bool) -> Evaluated<Linear> {
         let a = a.and_needs(&b.needs);
         let Some(divisor) = b.poly.as_constant() else {
-            or_opaque((!b.poly.varies()).then_some(()))?;
+            ensure(!b.poly.varies())?;
             if let Some(quotient) = self.row_of(&a, &b.poly) {
                 return Ok(quotient);
             }
             // Only an exact quotient says more than a parameter of its own would.
-            or_opaque((!is_fixed || divide(&a.poly, &b.poly).1.is_zero()).then_some(()))?;
+            ensure(!is_fixed || divide(&a.poly, &b.poly).1.is_zero())?;
             let mut result = self.floor_by_parameter(&a.poly, &b.poly)?.and_needs(&a.needs);
             result.require(a.poly, 0, i64::MAX);
             return Ok(Linear { signed: a.signed, unsigned: true, ..result });
         };
-        or_opaque((divisor > 0).then_some(()))?;
+        ensure(divisor > 0)?;
         let is_in_bytes = InvariantId::among(a.poly.variables()).any(|id| self.is_distance(id));
         if unsigned || a.poly.content() % divisor == 0 {
             return self.quotient(a, divisor, is_fixed);
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
         if is_in_bytes {
             return Err(divisibility_wish(&a.poly, divisor));
         }
-        or_opaque((!is_fixed).then_some(()))?;
+        ensure(!is_fixed)?;
         let poly = toward_zero(&a.poly, divisor, a.unsigned);
         self.term(a.with_poly(poly))
     }
@@ -57,13 +57,11 @@ impl Evaluator<'_> {
     pub fn floor_by_parameter(&mut self, dividend: &Poly, divisor: &Poly) -> Evaluated<Linear> {
         let (mut quotient, rest) = divide(dividend, divisor);
         let fixed = rest.without_constant() - rest.varying_part();
-        or_opaque((!quotient.is_zero() || !fixed.is_zero()).then_some(()))?;
+        ensure(!quotient.is_zero() || !fixed.is_zero())?;
         let mut small = &rest - &fixed;
         if !fixed.is_zero() {
             let whole = if rest.varies() { fixed } else { std::mem::take(&mut small) + fixed };
-            let operands = [&whole, divisor].map(|poly| self.formula_for(poly));
-            quotient =
-                quotient + self.apply(Operation::Binary(Binary::SDiv), operands.into(), Ty::INDEX).poly();
+            quotient = quotient + self.quotient_parameter(&whole, divisor);
         }
         if small.constant_part() < 0 {
             quotient = quotient - 1;
@@ -79,7 +77,7 @@ impl Evaluator<'_> {
     pub fn remainder(&mut self, a: Linear, modulus: Linear, unsigned: bool) -> Evaluated<Linear> {
         let (x, m) = (a.poly.clone(), modulus.poly.clone());
         if let Some(divisor) = m.as_constant() {
-            or_opaque((divisor > 0).then_some(()))?;
+            ensure(divisor > 0)?;
             if let Some(mut wrapped) = wrap_around(&a, divisor) {
                 wrapped.require(x, 0, i64::MAX);
                 return self.term(wrapped.and_needs(&modulus.needs));
@@ -87,7 +85,7 @@ impl Evaluator<'_> {
             let poly = &x - toward_zero(&x, divisor, unsigned || a.unsigned) * divisor;
             return self.term(a.and_needs(&modulus.needs).with_poly(poly));
         }
-        or_opaque((!m.varies()).then_some(()))?;
+        ensure(!m.varies())?;
         if let Some(row) = self.row_of(&a, &m) {
             let poly = &x - &row.poly * &m;
             return row.and_needs(&modulus.needs).with_poly(poly).bounded();

@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         let (graph, mut pending, mut seen) = (self.graph, vec![phi], vec![phi]);
         while let Some(value) = pending.pop() {
             for user in value.uses().map(|edge| edge.user()) {
-                let Some(block) = user.block().and_then(|block| graph.id(block)) else { continue };
+                let Some(block) = graph.block_of(user) else { continue };
                 let is_harmless = match block == header {
                     true => {
                         effect_of(user).is_ok_and(|effect| effect == Effect::None)

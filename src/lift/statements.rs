@@ -210,12 +210,12 @@ impl<'a, 'b> Lifter<'a, 'b> {
 
     /// The operands that come from the region along edges that can be taken.
     pub fn live_incoming(&self, phi: Value) -> Vec<(BlockId, Value)> {
-        let to = phi.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+        let to = self.evaluator.graph.block_of(phi).expect("a reachable PHI");
         self.evaluator.incoming(phi, |from| self.control.can_take(from, to))
     }
 
     fn plan_phi_writes(&mut self, phi: Lane) -> Vec<(Lane, StmtId)> {
-        let to = phi.value.block().and_then(|block| self.evaluator.graph.id(block)).expect("a reachable PHI");
+        let to = self.evaluator.graph.block_of(phi.value).expect("a reachable PHI");
         let mut uses = Vec::new();
         for (from, value) in self.live_incoming(phi.value) {
             let writer = self.phi_writer(from, to);

@@ -2,9 +2,8 @@
 
 use super::evaluate::Evaluator;
 use super::linear::{Binding, Opaque};
-use crate::algebra::{gcd, Cond, Poly, Var};
+use crate::algebra::{gcd, Cond, Monomial, Poly, Var};
 use crate::model::InvariantId;
-use std::cell::Cell;
 
 /// Asks for a parameter that is a multiple of what `poly` lacks to be divisible.
 pub fn divisibility_wish(poly: &Poly, divisor: i128) -> Opaque {
@@ -20,24 +19,17 @@ impl Evaluator<'_> {
     /// Asks for a stride of one, where a parameter multiplies an iterator in a condition. A size or
     /// a block length is hardly ever one, so there the nests further in are the better bet.
     pub fn unit_stride_wish(&self, cond: &Cond) -> Opaque {
-        let wish = Cell::new(None);
-        let look = |poly: &Poly| {
-            for (vars, _) in poly.terms() {
-                if let [Var::Iter(_), Var::Param(index)] = vars[..] {
-                    wish.set(Some(InvariantId(index)));
-                }
-            }
-            false
-        };
-        cond.any_poly(&look);
-        for var in cond.variables() {
+        let (mut polys, variables) = (cond.polys(), cond.variables());
+        for var in &variables {
             if let Var::Term(term) = var {
-                term.rebuild(&mut |poly| {
-                    look(poly);
-                    poly.clone()
-                });
+                polys.extend(term.operands());
             }
         }
-        Opaque { wish: wish.get().filter(|id| !self.extents.contains(id)).map(|id| (id, Binding::Equal(1))) }
+        let stride = |(vars, _): (&Monomial, i128)| match vars[..] {
+            [Var::Iter(_), Var::Param(index)] => Some(InvariantId(index)),
+            _ => None,
+        };
+        let wish = polys.into_iter().flat_map(Poly::terms).filter_map(stride).last();
+        Opaque { wish: wish.filter(|id| !self.extents.contains(id)).map(|id| (id, Binding::Equal(1))) }
     }
 }

@@ -43,9 +43,8 @@ impl Function {
         unsafe { LLVMGetModuleContext(self.module().0) }
     }
 
-    /// Shows `text` as one of the host's warnings.
     pub fn warn(self, text: &str) {
-        unsafe { polytile_warn(self.context(), text.as_ptr(), text.len()) }
+        self.module().warn(text)
     }
 
     pub fn wants_remarks(self) -> bool {
@@ -156,6 +155,11 @@ impl Module {
     /// `pointer` is an `llvm::Module` that outlives every copy of the handle.
     pub unsafe fn from_raw(pointer: *mut c_void) -> Self {
         Self(pointer.cast())
+    }
+
+    /// Shows `text` as one of the host's warnings.
+    pub fn warn(self, text: &str) {
+        unsafe { polytile_warn(LLVMGetModuleContext(self.0), text.as_ptr(), text.len()) }
     }
 
     pub fn function(self, name: &str) -> Option<Function> {

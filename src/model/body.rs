@@ -291,15 +291,6 @@ impl Body {
         body
     }
 
-    /// For each operation, whether a polynomial that passes `test` feeds it.
-    pub fn depends_on(&self, test: &dyn Fn(&Poly) -> bool) -> Vec<bool> {
-        let mut depends = Vec::<bool>::new();
-        for op in &self.ops {
-            depends.push(op.polys().iter().any(test) || op.inputs().any(|input| depends[input.0]));
-        }
-        depends
-    }
-
     pub fn does_the_same_as(&self, other: &Body) -> bool {
         self.ops.len() == other.ops.len()
             && self.ops.iter().zip(&other.ops).all(|(a, b)| a.does_the_same_as(b))

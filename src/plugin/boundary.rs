@@ -1,14 +1,9 @@
 //! The panic boundary: a bug of ours costs the user an optimization and shows one warning. It never
 //! unwinds into the host.
 
-use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::llvm::Function;
-
-extern "C" {
-    fn polytile_warn_in_module(module: *mut c_void, text: *const u8, length: usize);
-}
+use crate::llvm::{Function, Module};
 
 /// Sends the place of each panic to the log instead of stderr. The hook belongs to the copy of the
 /// standard library inside the plugin, so rustc's own is not touched.
@@ -24,14 +19,8 @@ pub fn contain<T>(function: Function, work: impl FnOnce() -> T) -> Option<T> {
     catch(work).map_err(|message| function.warn(&warning(&function.name(), &message))).ok()
 }
 
-/// # Safety
-/// `module` is an `llvm::Module`.
-pub(super) unsafe fn contain_in_module<T>(module: *mut c_void, work: impl FnOnce() -> T) -> Option<T> {
-    let warn = |message: String| {
-        let text = warning("the module", &message);
-        polytile_warn_in_module(module, text.as_ptr(), text.len());
-    };
-    catch(work).map_err(warn).ok()
+pub(super) fn contain_in_module<T>(module: Module, work: impl FnOnce() -> T) -> Option<T> {
+    catch(work).map_err(|message| module.warn(&warning("the module", &message))).ok()
 }
 
 /// Drops a value that the host has finished with. By then there is no IR left to warn about.
@@ -55,7 +44,7 @@ fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 #[cfg(test)]
 mod tests {
-    use std::ffi::CStr;
+    use std::ffi::{c_void, CStr};
 
     use super::*;
     use crate::llvm::sys::core::*;
@@ -84,7 +73,7 @@ mod tests {
 
             assert_eq!(contain(function, || 7), Some(7));
             assert_eq!(contain(function, || panic!("no loop")), None::<()>);
-            assert_eq!(contain_in_module(module.cast(), || panic!("no {}", function.name())), None::<()>);
+            assert_eq!(contain_in_module(function.module(), || panic!("no {}", function.name())), None::<()>);
             LLVMContextDispose(context);
         }
         assert_eq!(

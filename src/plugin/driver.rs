@@ -121,7 +121,7 @@ impl Unit<'_> {
             let (version, graph) = (&versions[position], self.graph());
             let is_missing = |(_, index): &(_, usize)| {
                 let input = version.lifted.inputs[*index];
-                let home = input.block().and_then(|block| graph.id(block));
+                let home = graph.block_of(input);
                 let owner = versions[..position]
                     .iter()
                     .find(|other| home.is_some_and(|home| other.region.blocks.contains(&home)));

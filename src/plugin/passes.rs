@@ -87,10 +87,13 @@ impl Pass {
                     body(&Unit { session, function, analyses, cache: &cache::of(invocation) })
                 })
             }
-            Body::Module(body) => boundary::contain_in_module(invocation.unit, || {
-                log::trace!("{} on the module", self.name);
-                body(session, Module::from_raw(invocation.unit), analyses)
-            }),
+            Body::Module(body) => {
+                let module = Module::from_raw(invocation.unit);
+                boundary::contain_in_module(module, || {
+                    log::trace!("{} on the module", self.name);
+                    body(session, module, analyses)
+                })
+            }
         };
         // After a panic nothing is known, so no analysis may be kept, least of all a half-filled cache.
         changed.unwrap_or(true)
