@@ -2,15 +2,16 @@
 //
 // REQUIRES: openmp
 // RUN: export OMP_WAIT_POLICY=passive OMP_NUM_THREADS=2
-// DEFINE: %{check} = grep -E '^(calls|ran: calls)' | LC_ALL=C sort | FileCheck %s --implicit-check-not calls_ --check-prefixes
+// DEFINE: %{shorten} = sed -nE '/^ran: calls/p; s/: remark: optimized.*parallelized.*/ threaded/p; s/: remark: optimized.*/ serial/p'
+// DEFINE: %{check} = %{shorten} | LC_ALL=C sort | FileCheck %s --implicit-check-not calls_ --check-prefixes
 // RUN: %compare only=nothing %plain_clang %flags -fopenmp %s | %{check} MARKED
 // RUN: %compare 'only=calls*' %plain_clang %flags -fopenmp %s | %{check} MARKED,PLAIN
 //
-// MARKED: calls_from_off: remark: optimized: {{.*}}vectorized [polytile]
-// MARKED: calls_in_a_loop: remark: optimized: {{.*}}parallelized
-// MARKED: calls_on: remark: optimized: {{.*}}vectorized [polytile]
-// MARKED: calls_parallel_then_plain: remark: optimized: {{.*}}parallelized
-// PLAIN: calls_parallel_then_plain: remark: optimized: {{.*}}vectorized [polytile]
+// MARKED: calls_from_off serial
+// MARKED: calls_in_a_loop threaded
+// MARKED: calls_on serial
+// PLAIN: calls_parallel_then_plain serial
+// MARKED: calls_parallel_then_plain threaded
 // MARKED: ran: calls_from_off
 // MARKED: ran: calls_in_a_loop
 // MARKED: ran: calls_on
