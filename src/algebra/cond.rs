@@ -166,27 +166,6 @@ impl Cond {
         });
         found.into_inner()
     }
-
-    pub fn render(&self, name: &dyn Fn(&Var) -> String) -> String {
-        let join = |parts: &[Cond], operator| {
-            let text = |part: &Cond| match part {
-                Cond::AtLeastZero(_) => part.render(name),
-                _ => format!("({})", part.render(name)),
-            };
-            parts.iter().map(text).collect::<Vec<_>>().join(operator)
-        };
-        match self {
-            Cond::AtLeastZero(poly) => {
-                let positive: Poly =
-                    poly.terms().map(|(vars, c)| Poly::monomial(vars.clone(), c.max(0))).sum();
-                format!("{} >= {}", positive.render(name), (&positive - poly).render(name))
-            }
-            Cond::All(parts) if parts.is_empty() => "true".into(),
-            Cond::Any(parts) if parts.is_empty() => "false".into(),
-            Cond::All(parts) => join(parts, " && "),
-            Cond::Any(parts) => join(parts, " || "),
-        }
-    }
 }
 
 impl Not for Cond {

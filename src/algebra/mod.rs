@@ -5,6 +5,7 @@ mod bounds;
 mod cond;
 mod division;
 mod poly;
+mod render;
 #[cfg(test)]
 mod tests;
 

@@ -5,7 +5,6 @@
 
 use super::Cond;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
 
@@ -282,37 +281,6 @@ impl Poly {
             None => Self::term(Term::Select(cond, then, otherwise)),
         }
     }
-
-    pub fn render(&self, name: &dyn Fn(&Var) -> String) -> String {
-        let factor = |var: &Var| match var {
-            Var::Term(term) => match &**term {
-                Term::Min(a, b) => format!("min({}, {})", a.render(name), b.render(name)),
-                Term::Max(a, b) => format!("max({}, {})", a.render(name), b.render(name)),
-                Term::Floor(a, b) => format!("floord({}, {})", a.render(name), b.render(name)),
-                Term::Select(c, a, b) => {
-                    format!("({} ? {} : {})", c.render(name), a.render(name), b.render(name))
-                }
-            },
-            _ => name(var),
-        };
-        let mut terms: Vec<_> = self.terms().collect();
-        terms.sort_by_key(|(vars, coefficient)| (vars.is_empty(), *coefficient < 0));
-        let mut text = String::new();
-        for (vars, coefficient) in terms {
-            let number = (coefficient.abs() != 1 || vars.is_empty()).then(|| coefficient.abs().to_string());
-            text += match (text.is_empty(), coefficient < 0) {
-                (true, false) => "",
-                (true, true) => "-",
-                (false, false) => " + ",
-                (false, true) => " - ",
-            };
-            text += &number.into_iter().chain(vars.iter().map(factor)).collect::<Vec<_>>().join(" * ");
-        }
-        if text.is_empty() {
-            text.push('0');
-        }
-        text
-    }
 }
 
 impl Term {
@@ -341,17 +309,6 @@ impl Term {
             Term::Select(cond, a, b) => Some((cond.clone(), a, b)),
             Term::Floor(..) => None,
         }
-    }
-}
-
-impl fmt::Display for Poly {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.render(&|var| match var {
-            Var::Iter(depth) => format!("i{depth}"),
-            Var::Dim(index) => format!("c{index}"),
-            Var::Param(index) => format!("p{index}"),
-            Var::Term(_) => unreachable!("terms are spelled out"),
-        }))
     }
 }
 

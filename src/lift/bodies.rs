@@ -1,8 +1,9 @@
 //! Translates each statement's instructions into a body, with scalars for the values that cross
 //! from one statement to another.
 
+use super::arrays::{new_array, FlatArray};
 use super::linear::{Base, Linear};
-use super::memory::{new_array, why_no_address, FlatArray};
+use super::memory::why_no_address;
 use super::statements::{unsupported, Lifter};
 use super::uses::Source;
 use crate::algebra::Poly;

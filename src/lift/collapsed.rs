@@ -9,10 +9,10 @@
 //! Until then the quotient is a term that isl cannot hold, so it may appear only in subscripts and
 //! assumptions.
 
+use super::arrays::FlatArray;
 use super::domains::trip_count;
 use super::evaluate::Evaluator;
 use super::linear::Linear;
-use super::memory::FlatArray;
 use crate::algebra::{divide, leading, Cond, Poly, Term, Var};
 use crate::detect::{Extent, Obstacle, Rejection, MAX_DEPTH};
 use crate::isl::Set;

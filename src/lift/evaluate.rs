@@ -246,46 +246,6 @@ impl<'a> Evaluator<'a> {
         Ok(sum)
     }
 
-    /// A row pointer, or a length stored beside one.
-    fn table_entry(&mut self, load: Value, here: BlockId) -> Evaluated<Linear> {
-        let address = self.value(load.operand(0), Some(here))?;
-        let Some(Base::Pointer(table)) = address.base else { return Err(Opaque::default()) };
-        let entry_bytes = address.poly.without_constant().content();
-        let is_row = entry_bytes >= 8
-            && address.poly.is_affine()
-            && address.poly.varies()
-            && !self.is_overwritten(load, table);
-        ensure(is_row && !address.poly.mentions(&|var| matches!(var, Var::Dim(_))))?;
-        let field =
-            TableField { table, entry_bytes, offset: address.poly.constant_part().rem_euclid(entry_bytes) };
-        let row = address.poly.floor_div(entry_bytes);
-        if load.ty() == Some(Ty::Pointer) {
-            if !self.row_loads.contains(&(field, load, row.clone())) {
-                self.row_loads.push((field, load, row.clone()));
-            }
-            return Ok(Linear::pointer(Base::Row(field, row)).and_needs(&address.needs));
-        }
-        or_opaque(
-            self.row_loads
-                .iter()
-                .find(|(other, ..)| (other.table, other.entry_bytes) == (table, entry_bytes)),
-        )?;
-        Ok(self.row_length(field, None, row, load)?.and_needs(&address.needs))
-    }
-
-    fn row_length(
-        &mut self,
-        field: TableField,
-        minus: Option<i128>,
-        row: Poly,
-        site: Value,
-    ) -> Evaluated<Linear> {
-        let ty = if minus.is_some() { Ty::INDEX } else { or_opaque(site.ty())? };
-        let id = self.invariants.intern(Invariant::RowLength { field, minus }, ty, String::new);
-        self.sites.push((id, site, row));
-        Ok(self.parameter(id))
-    }
-
     /// `a - b`, for two integers or two pointers. `site` is the instruction that asks.
     pub fn difference(&mut self, a: Linear, b: Linear, site: Value) -> Evaluated<Linear> {
         let between_bases = match (&a.base, &b.base) {

@@ -1,9 +1,9 @@
 //! Gives the arrays of a lifted region their dimensions and their order.
 
+use super::arrays::give_shape;
 use super::collapsed::split_collapsed_loops;
 use super::evaluate::Evaluator;
 use super::flat::split_flat_loops;
-use super::memory::give_shape;
 use super::quotients::LONGEST_PATTERN;
 use super::statements::Declared;
 use super::tidy::settle_terms;

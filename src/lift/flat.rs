@@ -8,9 +8,9 @@
 //!
 //! Otherwise its subscripts would leave their row, and the run-time check would never pass.
 
+use super::arrays::FlatArray;
 use super::domains::trip_count;
 use super::evaluate::Evaluator;
-use super::memory::FlatArray;
 use super::shape::{upward, SHORTEST_ASSUMED_ROW};
 use crate::algebra::{divide, leading, Cond, Poly, Var};
 use crate::detect::{Obstacle, Rejection};

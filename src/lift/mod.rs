@@ -1,9 +1,18 @@
 //! Builds the model of a region. It only reads the IR.
+//!
+//! 1. The `Evaluator` turns integers and pointers into polynomials, with what must hold for the two to
+//!    agree. `Control` asks it about each branch, and `Memory` about each address. Where a guess about a
+//!    parameter would help, that *wish* is granted and this step starts again.
+//! 2. The `Lifter` cuts the region into `statements`, finds the `needed` values and builds `bodies`.
+//! 3. `model` adds domains and assumptions. Only from here on is isl involved.
+//! 4. `finish` gives the arrays their dimensions.
 
 mod arithmetic;
+mod arrays;
 mod bodies;
 mod choices;
 mod collapsed;
+mod comparison;
 mod condition;
 mod control;
 mod copies;
@@ -14,12 +23,14 @@ mod exits;
 mod finish;
 mod flat;
 mod guards;
+mod hoisted;
 mod induction;
 mod invariants;
 mod linear;
 mod locals;
 mod memory;
 mod model;
+mod needed;
 mod phases;
 mod pointees;
 mod quotients;
@@ -27,17 +38,18 @@ mod repetition;
 mod results;
 mod shape;
 mod statements;
+mod tables;
 mod tidy;
 mod uses;
 mod wishes;
 
 pub use escapes::escaping_uses;
-pub use uses::UseKind;
+pub use uses::{OperandUse, UseKind};
 
-use crate::detect::{BlockId, Graph, Node, Obstacle, Region, Rejection};
+use crate::detect::{Graph, Node, Obstacle, Region, Rejection};
 use crate::isl;
 use crate::llvm::Value;
-use crate::model::{InvariantId, Scop, StmtId};
+use crate::model::{InvariantId, Scop};
 use control::Control;
 use evaluate::Evaluator;
 use linear::{Binding, Opaque};
@@ -58,13 +70,6 @@ pub struct Lifted {
     pub outputs: Vec<Value>,
     /// Filled only on request.
     pub uses: Vec<OperandUse>,
-}
-
-pub struct OperandUse {
-    pub statement: String,
-    pub user: Value,
-    pub operand: Value,
-    pub kind: UseKind,
 }
 
 #[derive(Clone, Copy)]
@@ -165,7 +170,7 @@ fn analyse(evaluator: &mut Evaluator) -> Result<(Control, Memory), Rejection> {
 }
 
 impl Lifter<'_, '_> {
-    /// The number of an unnamed block takes a walk over the function, so only readers get it.
+    /// Whether a branch on data may skip a loop of more than a few iterations.
     fn may_skip_a_long_loop(&mut self) -> bool {
         const SHORT: i128 = 8;
         let (graph, region) = (self.evaluator.graph, self.evaluator.region);
@@ -178,39 +183,5 @@ impl Lifter<'_, '_> {
                 .and_then(|last| last.poly.as_constant())
                 .is_none_or(|last| last >= SHORT)
         })
-    }
-
-    fn statement_names(&self, with_numbers: bool) -> Vec<String> {
-        let graph = self.evaluator.graph;
-        let name = |block: BlockId| match graph[block].as_value().name() {
-            name if name.is_empty() => with_numbers.then(|| graph[block].as_value().label().split_off(1)),
-            name => Some(name),
-        };
-        let full_name = |draft: &statements::Draft| match draft.until {
-            Some(exit) => Some(format!("{}__TO__{}", name(draft.block)?, name(exit)?)),
-            None => name(draft.block),
-        };
-        self.drafts.iter().map(|draft| full_name(draft).unwrap_or_default()).collect()
-    }
-
-    fn operand_uses(&mut self, names: &[String]) -> Vec<OperandUse> {
-        let mut uses = Vec::new();
-        for (index, name) in names.iter().enumerate() {
-            let draft = &self.drafts[index];
-            let own = draft.instructions.iter().filter(|user| !user.is_phi() || self.is_selection(**user));
-            let of_phis = draft
-                .phi_writes
-                .iter()
-                .flat_map(|(phi, choices)| choices.iter().map(|(_, value)| (phi.value, *value)));
-            let pairs: Vec<_> = own
-                .flat_map(|user| user.operands().into_iter().map(|operand| (*user, operand)))
-                .chain(of_phis)
-                .collect();
-            for (user, operand) in pairs {
-                let kind = self.classify(operand.lane(0), StmtId(index)).kind();
-                uses.extend(kind.map(|kind| OperandUse { statement: name.clone(), user, operand, kind }));
-            }
-        }
-        uses
     }
 }

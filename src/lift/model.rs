@@ -9,7 +9,6 @@ use super::tidy::drop_excluded_cases;
 use crate::algebra::{Cond, Poly};
 use crate::detect::{BlockId, Extent, Obstacle, Rejection};
 use crate::isl::{Context, Set};
-use crate::llvm::Value;
 use crate::model::*;
 use std::collections::BTreeSet;
 
@@ -153,72 +152,5 @@ impl Lifter<'_, '_> {
             }
         }
         Ok(found)
-    }
-
-    fn hoisted_loads(&self, scop: &Scop, domains: &Domains) -> Result<Vec<HoistedLoad>, Rejection> {
-        let evaluator = &*self.evaluator;
-        let is_guarded =
-            |load| evaluator.home(load).is_some_and(|block| self.control.is_guarded(evaluator, block));
-        for site @ (field, load, _) in &evaluator.row_loads {
-            let rows = |(_, load, row): &(TableField, Value, Poly)| {
-                Some(domains.get(&evaluator.home(*load)?)?.image(std::slice::from_ref(row)))
-            };
-            let is_used = scop.arrays.iter().any(|array| array.storage == Storage::Rows(*field));
-            let Some(mut unproven) = (is_used && is_guarded(*load)).then(|| rows(site)).flatten() else {
-                continue;
-            };
-            let sure =
-                evaluator.row_loads.iter().filter(|(other, load, _)| other == field && !is_guarded(*load));
-            sure.filter_map(rows).for_each(|sure| unproven = unproven.subtract(&sure));
-            if !unproven.is_empty()? {
-                return Err(Obstacle::GuardedLoad.at(*load));
-            }
-        }
-        let in_bounds = self.control.edges.values().flat_map(|cond| InvariantId::among(cond.variables()));
-        let in_checks = self.control.checks.iter().flat_map(|(_, cond)| InvariantId::among(cond.variables()));
-        let in_counts = self
-            .drafts
-            .iter()
-            .flat_map(|draft| &draft.repeats)
-            .flat_map(|count| InvariantId::among(count.variables()));
-        let in_sizes = scop.arrays.iter().flat_map(|array| match &array.storage {
-            Storage::Local(bytes) => InvariantId::among(bytes.variables()).collect(),
-            _ => Vec::new(),
-        });
-        let roots = scop
-            .invariants_in_use()
-            .into_iter()
-            .chain(in_sizes)
-            .chain(in_bounds)
-            .chain(in_checks)
-            .chain(in_counts);
-        let mut loads = Vec::new();
-        for value in evaluator.invariants.loads_behind(roots) {
-            let mut own: Vec<_> = evaluator.sites.iter().filter(|(id, ..)| *id == value).collect();
-            own.sort_by_key(|(_, load, _)| self.position[load]);
-            own.dedup();
-            let site = |(_, load, row): &&(_, _, Poly)| {
-                Some(Site {
-                    domain: domains.get(&evaluator.home(*load)?)?.clone(),
-                    row: row.clone(),
-                    guarded: is_guarded(*load),
-                })
-            };
-            let sites: Vec<_> = own.iter().filter_map(site).collect();
-            let from_argument =
-                |operand: &InvariantId| matches!(evaluator.invariants.node(*operand), Invariant::Input(_));
-            let always_safe = matches!(evaluator.invariants.node(value), Invariant::Load { .. })
-                && evaluator.invariants.operands(value).iter().all(from_argument)
-                && own.iter().any(|(_, load, _)| load.can_speculate());
-            if sites.iter().all(|site| site.guarded) && !always_safe && !sites.is_empty() {
-                return Err(Obstacle::GuardedLoad.at(own[0].1));
-            }
-            loads.push((
-                own.first().map(|(_, load, _)| self.position[load]),
-                HoistedLoad { value, always_safe, sites },
-            ));
-        }
-        loads.sort_by_key(|(position, _)| *position);
-        Ok(loads.into_iter().map(|(_, load)| load).collect())
     }
 }

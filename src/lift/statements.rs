@@ -1,11 +1,10 @@
-//! Cuts a region into statements, one for each block or tangle, and finds the values they need.
+//! Cuts a region into statements, one for each block or tangle.
 
+use super::arrays::FlatArray;
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Linear};
-use super::locals::check_end_of_life;
-use super::memory::{FlatArray, Memory};
-use super::uses::Source;
+use super::memory::Memory;
 use crate::algebra::Poly;
 use crate::detect::{effect_of, BlockId, Effect, Extent, Node, Obstacle, Rejection};
 use crate::llvm::{Lane, Opcode, Value};
@@ -47,7 +46,7 @@ pub struct Lifter<'a, 'b> {
     pub drafts: Vec<Draft>,
     pub home: HashMap<Value, StmtId>,
     /// The first and the last statement of each block.
-    extent: HashMap<BlockId, (StmtId, StmtId)>,
+    pub extent: HashMap<BlockId, (StmtId, StmtId)>,
     /// For a loop in a tangle, the statement after it.
     followers: HashMap<BlockId, StmtId>,
     pub position: HashMap<Value, usize>,
@@ -208,13 +207,28 @@ impl<'a, 'b> Lifter<'a, 'b> {
         self.evaluator.home(phi).is_some_and(|block| self.control.is_conditional(Node::Block(block)))
     }
 
+    /// The number of an unnamed block takes a walk over the function, so only readers get it.
+    pub fn statement_names(&self, with_numbers: bool) -> Vec<String> {
+        let graph = self.evaluator.graph;
+        let name = |block: BlockId| match graph[block].as_value().name() {
+            name if name.is_empty() => with_numbers.then(|| graph[block].as_value().label().split_off(1)),
+            name => Some(name),
+        };
+        let full_name = |draft: &Draft| match draft.until {
+            Some(exit) => Some(format!("{}__TO__{}", name(draft.block)?, name(exit)?)),
+            None => name(draft.block),
+        };
+        self.drafts.iter().map(|draft| full_name(draft).unwrap_or_default()).collect()
+    }
+
     /// The operands that come from the region along edges that can be taken.
     pub fn live_incoming(&self, phi: Value) -> Vec<(BlockId, Value)> {
         let to = self.evaluator.graph.block_of(phi).expect("a reachable PHI");
         self.evaluator.incoming(phi, |from| self.control.can_take(from, to))
     }
 
-    fn plan_phi_writes(&mut self, phi: Lane) -> Vec<(Lane, StmtId)> {
+    /// Returns each operand, with the statement that writes it.
+    pub fn plan_phi_writes(&mut self, phi: Lane) -> Vec<(Lane, StmtId)> {
         let to = self.evaluator.graph.block_of(phi.value).expect("a reachable PHI");
         let mut uses = Vec::new();
         for (from, value) in self.live_incoming(phi.value) {
@@ -227,90 +241,6 @@ impl<'a, 'b> Lifter<'a, 'b> {
             uses.push((phi.of(value), writer));
         }
         uses
-    }
-
-    /// Marks what the effects and the outputs are computed from. Everything else is left out.
-    pub fn find_needed(&mut self, escaping: &[Value]) -> Result<(), Rejection> {
-        let (graph, exit) = (self.evaluator.graph, self.evaluator.region.exit);
-        let (mut roots, mut uses) = (Vec::new(), Vec::new());
-        for block in self.control.blocks.clone() {
-            for instruction in graph[block].instructions() {
-                match effect_of(instruction)? {
-                    Effect::None | Effect::Allocate { .. } => {}
-                    Effect::Lifetime | Effect::Release | Effect::RestoreStack => {
-                        self.control
-                            .needs
-                            .push((block, check_end_of_life(self.evaluator, instruction, block)?));
-                    }
-                    Effect::Store => {
-                        let lanes = instruction.operand(0).lanes().filter(|(_, count)| *count <= 2);
-                        let (_, count) = lanes.ok_or(Obstacle::Type.at(instruction))?;
-                        roots.extend((0..count).map(|index| Lane::new(instruction, index)));
-                    }
-                    Effect::SetsErrno | Effect::Fill | Effect::Copy => roots.push(instruction.lane(0)),
-                }
-            }
-            if self.control.tangle(Node::Block(block)).is_some() && graph.successors(block).len() > 1 {
-                uses.push((graph[block].terminator().operand(0).lane(0), self.extent[&block].1));
-            }
-        }
-        self.outputs = graph[exit].phis().chain(escaping.iter().copied()).collect();
-        for output in self.outputs.clone() {
-            output.ty().ok_or(Obstacle::Type.at(output))?;
-            if let Some(id) = self.foreseen_result(output) {
-                self.foreseen.insert(output, id);
-            } else if self.evaluator.home(output).is_none() {
-                uses.extend(self.plan_phi_writes(output.lane(0)));
-            } else {
-                uses.extend(self.home.get(&output).map(|home| (output.lane(0), *home)));
-            }
-        }
-        loop {
-            if let Some(lane) = roots.pop() {
-                if !self.needed.insert(lane) {
-                    continue;
-                }
-                let home = self.home[&lane.value];
-                let operands = match lane.value.is_phi() && !self.is_selection(lane.value) {
-                    true => self.plan_phi_writes(lane),
-                    false if self.memory.followed.contains_key(&lane.value) => {
-                        vec![(self.memory.followed[&lane.value], home)]
-                    }
-                    false => self
-                        .data_operands(lane.value)?
-                        .into_iter()
-                        .map(|value| (lane.of(value), home))
-                        .collect(),
-                };
-                uses.extend(operands);
-            } else if let Some((lane, user)) = uses.pop() {
-                if self.is_candidate(lane) {
-                    continue;
-                }
-                match self.classify(lane, user) {
-                    Source::Intra | Source::Inter(_) => roots.push(lane),
-                    Source::Unsupported => return Err(Obstacle::Type.at(lane.value)),
-                    _ => {}
-                }
-            } else {
-                return Ok(());
-            }
-        }
-    }
-
-    /// The operands that are not addresses.
-    fn data_operands(&self, instruction: Value) -> Result<Vec<Value>, Rejection> {
-        Ok(match (instruction.opcode(), effect_of(instruction)?) {
-            (Some(Opcode::LLVMPHI), _) => {
-                self.live_incoming(instruction).into_iter().map(|(_, value)| value).collect()
-            }
-            (Some(Opcode::LLVMLoad), _) | (_, Effect::Copy) => Vec::new(),
-            (_, Effect::Store) => vec![instruction.operand(0)],
-            (_, Effect::Fill) => vec![instruction.operand(1)],
-            (_, Effect::Allocate { .. }) => return Err(Obstacle::Allocation.at(instruction)),
-            (Some(Opcode::LLVMGetElementPtr), _) => instruction.operands(),
-            _ => instruction.lanewise_operation().ok_or_else(|| unsupported(instruction))?.1,
-        })
     }
 }
 

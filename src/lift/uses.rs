@@ -23,6 +23,13 @@ pub enum UseKind {
     Inter,
 }
 
+pub struct OperandUse {
+    pub statement: String,
+    pub user: Value,
+    pub operand: Value,
+    pub kind: UseKind,
+}
+
 /// A kind of use, with what it takes to produce the value.
 pub enum Source {
     Block,
@@ -85,6 +92,28 @@ impl Lifter<'_, '_> {
             return Source::Counted(linear);
         }
         within(self.home.get(&value))
+    }
+
+    /// Every operand of every statement, for the printers.
+    pub fn operand_uses(&mut self, names: &[String]) -> Vec<OperandUse> {
+        let mut uses = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            let draft = &self.drafts[index];
+            let own = draft.instructions.iter().filter(|user| !user.is_phi() || self.is_selection(**user));
+            let of_phis = draft
+                .phi_writes
+                .iter()
+                .flat_map(|(phi, choices)| choices.iter().map(|(_, value)| (phi.value, *value)));
+            let pairs: Vec<_> = own
+                .flat_map(|user| user.operands().into_iter().map(|operand| (*user, operand)))
+                .chain(of_phis)
+                .collect();
+            for (user, operand) in pairs {
+                let kind = self.classify(operand.lane(0), StmtId(index)).kind();
+                uses.extend(kind.map(|kind| OperandUse { statement: name.clone(), user, operand, kind }));
+            }
+        }
+        uses
     }
 
     /// Whether these invariants need no load but those that bounds and addresses need anyway.

@@ -1,19 +1,23 @@
 //! The model of a SCoP: plain values that point at nothing in the compiler.
 
+mod array;
 mod body;
 mod dependence;
 mod invariant;
 mod operation;
+mod order;
 pub mod print;
 mod reduction;
 
+pub use array::{Array, MemoryKind, Storage};
 pub use body::{Access, Body, Op, OpId, OpKind, Place, SourceLine, Touch};
 pub use dependence::{dependences, Dependence, Hazard};
 pub use invariant::{Invariant, InvariantId, Invariants, TableField};
 pub use operation::{Binary, Cast, Errno, FastMath, Operation, Predicate, Ty};
+pub use order::lexicographically_less;
 pub use reduction::Reduction;
 
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{Cond, Poly};
 use crate::isl::Set;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,72 +28,6 @@ pub struct ArrayId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LoopId(pub usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MemoryKind {
-    Array,
-    /// A value that is defined in one statement and used in another.
-    Value,
-    /// The operand that a PHI will take.
-    Phi,
-    /// The operand of a PHI after the SCoP, which the SCoP never reads.
-    ExitPhi,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Storage {
-    /// The program's memory. Two bases that are both `identified` never overlap.
-    Memory { base: InvariantId, identified: bool },
-    /// The first subscript picks a pointer from a table; the others count from there.
-    Rows(TableField),
-    /// A scalar, which may start with a value of the host and may be handed back as an output.
-    Scalar { initial: Option<InvariantId>, output: Option<usize> },
-    /// A block of this many bytes that nothing outside the SCoP sees.
-    Local(Poly),
-    /// Like `Local`, but only the plan says how large it is and how it is laid out.
-    Temporary,
-    /// Stands for `errno` where the order of its writes matters. Code never accesses it.
-    Errno,
-}
-
-#[derive(Clone, Debug)]
-pub struct Array {
-    /// The IR's name, without `MemRef_`.
-    pub name: String,
-    pub kind: MemoryKind,
-    /// An access of a larger type covers several elements.
-    pub element: Ty,
-    /// Bytes per step of each subscript. Empty for temporaries; zero for the row of a table.
-    pub strides: Vec<Poly>,
-    pub storage: Storage,
-}
-
-impl Array {
-    pub fn temporary(name: String, element: Ty) -> Self {
-        Self { name, kind: MemoryKind::Array, element, strides: Vec::new(), storage: Storage::Temporary }
-    }
-
-    /// How many elements an access of type `ty` covers.
-    pub fn span(&self, ty: Ty) -> i128 {
-        (ty.bytes() / self.element.bytes()).max(1)
-    }
-
-    /// In bytes from the base, or from the row's pointer.
-    pub fn offset(&self, subscripts: &[Poly]) -> Poly {
-        subscripts.iter().zip(&self.strides).map(|(subscript, stride)| subscript * stride).sum()
-    }
-
-    /// How many values of type `ty` the address moves with each step of `var`, if that is a constant.
-    pub fn stride(&self, subscripts: &[Poly], var: &Var, ty: Ty) -> Option<i128> {
-        let changes_row = matches!(self.storage, Storage::Rows(_)) && subscripts[0].contains(var);
-        self.offset(subscripts).slope(var).filter(|_| !changes_row)?.exact_div(ty.bytes())?.as_constant()
-    }
-
-    /// Whether the program can see the contents afterwards.
-    pub fn outlives_scop(&self) -> bool {
-        !matches!(self.storage, Storage::Scalar { output: None, .. } | Storage::Local(_) | Storage::Temporary)
-    }
-}
 
 #[derive(Clone)]
 pub struct Statement {
@@ -239,41 +177,6 @@ impl Scop {
         polys.flat_map(|poly| InvariantId::among(poly.variables())).chain(operands).chain(storage).collect()
     }
 
-    /// The original order as one vector of times for each statement, all of one length.
-    pub fn original_schedule(&self) -> Vec<Vec<Poly>> {
-        fn fill(scop: &Scop, members: &[StmtId], depth: usize, times: &mut [Vec<Poly>]) {
-            let loop_at = |id: &StmtId| scop[*id].loops.get(depth).copied();
-            let groups: Vec<_> =
-                members.chunk_by(|a, b| loop_at(a).is_some() && loop_at(a) == loop_at(b)).collect();
-            for (position, group) in groups.iter().enumerate() {
-                for id in *group {
-                    times[id.0].extend((groups.len() > 1).then(|| Poly::constant(position as i128)));
-                    times[id.0].extend(loop_at(id).map(|_| Poly::iter(depth)));
-                }
-                if loop_at(&group[0]).is_some() {
-                    fill(scop, group, depth + 1, times);
-                }
-            }
-        }
-        let mut times = vec![Vec::new(); self.statements.len()];
-        fill(self, &self.ids().collect::<Vec<_>>(), 0, &mut times);
-        let length = times.iter().map(Vec::len).max().unwrap_or(0);
-        times.iter_mut().for_each(|time| time.resize(length, Poly::default()));
-        times
-    }
-
-    /// The imported order if there is one, and otherwise the original.
-    pub fn schedule(&self) -> Vec<Vec<Poly>> {
-        self.imported_schedule.clone().unwrap_or_else(|| self.original_schedule())
-    }
-
-    /// On an instance of `first` followed by one of `second`: `first` originally runs earlier.
-    pub fn runs_before(&self, first: StmtId, second: StmtId) -> Cond {
-        let shared = self[first].shared_depth(&self[second]);
-        let later: Vec<_> = (0..shared).map(|depth| Poly::iter(self[first].depth() + depth)).collect();
-        lexicographically_less(&self[first].iterators()[..shared], &later, first < second)
-    }
-
     /// On an instance with `depth` iterators followed by another: the two touch a common byte.
     pub fn collide(&self, first: Touch, depth: usize, second: Touch) -> Cond {
         let last = first.place.subscripts.len().wrapping_sub(1);
@@ -284,11 +187,4 @@ impl Scop {
             Cond::lt(a, &b + span(second.ty)).and(Cond::lt(b, a + span(first.ty)))
         }))
     }
-}
-
-/// Whether time `a` comes before time `b`; `on_tie` if they are equal.
-pub fn lexicographically_less(a: &[Poly], b: &[Poly], on_tie: bool) -> Cond {
-    let equal_before = |level: usize| Cond::all((0..level).map(|outer| Cond::equal(&a[outer], &b[outer])));
-    let strict = (0..a.len()).map(|level| equal_before(level).and(Cond::lt(&a[level], &b[level])));
-    Cond::any(strict.chain(on_tie.then(|| equal_before(a.len()))))
 }

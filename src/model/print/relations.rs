@@ -1,9 +1,9 @@
 //! A model's sets and relations in isl's notation. The printed model and JScop files share them.
 
 use super::Names;
-use crate::algebra::{divide, Cond, Poly};
+use crate::algebra::{Cond, Poly};
 use crate::isl::{Result, Set};
-use crate::model::{Access, Array, ArrayId, Body, Hazard, OpId, Place, Scop, StmtId, Storage, Ty};
+use crate::model::{Access, ArrayId, Body, Hazard, OpId, Place, Scop, StmtId, Ty};
 
 #[derive(Clone, Copy)]
 pub struct Printer<'a> {
@@ -95,19 +95,5 @@ impl Printer<'_> {
 
     fn relation(self, from: StmtId, pairs: &Set, to: Option<&str>) -> Result<String> {
         self.names.notation().relation(pairs, self.scop[from].depth(), self.names.statement(from), to)
-    }
-}
-
-impl Array {
-    /// How many steps of each subscript fit in one step of the subscript before it, or in the whole
-    /// of a local array, where that is a polynomial.
-    pub fn sizes(&self) -> Vec<Option<Poly>> {
-        let whole = if let Storage::Local(bytes) = &self.storage { Some(bytes) } else { None };
-        let size = |(outer, stride): (Option<&Poly>, &Poly)| {
-            let outer = outer.filter(|outer| !outer.is_zero() && !stride.is_zero())?;
-            let (quotient, remainder) = divide(outer, stride);
-            remainder.is_zero().then_some(quotient)
-        };
-        [whole].into_iter().chain(self.strides.iter().map(Some)).zip(&self.strides).map(size).collect()
     }
 }
