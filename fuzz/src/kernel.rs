@@ -92,6 +92,15 @@ pub enum Layout {
     RowPointers,
     Global,
     Local,
+    /// Like `Local`, but declared anew in each block that stores to it.
+    Tuple,
+}
+
+impl Layout {
+    /// Whether the kernel declares the array itself.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Local | Self::Tuple)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

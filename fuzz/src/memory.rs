@@ -40,7 +40,7 @@ impl<'a> Memory<'a> {
     fn choose_extent(&self, array: usize, dimension: usize) -> Extent {
         let needed = || self.footprints.iter().map(|call| call[array].extents[dimension]);
         let declared = self.kernel.arrays[array];
-        if matches!(declared.layout, Layout::Constant | Layout::Global | Layout::Local) {
+        if matches!(declared.layout, Layout::Constant | Layout::Global) || declared.layout.is_local() {
             return Extent::Constant(needed().fold(1, i64::max));
         }
         if let Some(padding) = declared.padding {
@@ -77,9 +77,7 @@ impl<'a> Memory<'a> {
     /// The arrays that the harness supplies, in its order.
     pub fn supplied(&self) -> Vec<usize> {
         (0..self.shapes.len())
-            .filter(|&array| {
-                !self.shapes[array].is_empty() && self.kernel.arrays[array].layout != Layout::Local
-            })
+            .filter(|&array| !self.shapes[array].is_empty() && !self.kernel.arrays[array].layout.is_local())
             .collect()
     }
 

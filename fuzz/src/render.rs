@@ -70,9 +70,7 @@ impl Printer<'_> {
             match declared.layout {
                 _ if self.memory.shapes[array].is_empty() => {}
                 Layout::Global => globals += &format!("{element} {name}{};\n", self.dimensions(array, 0)),
-                Layout::Local => {
-                    locals += &format!("  {element} {name}{} = {{0}};\n", self.dimensions(array, 0))
-                }
+                Layout::Local | Layout::Tuple => locals += &format!("  {}", self.local(array)),
                 Layout::Flattened => parameters.push(format!("{element} *{restrict}{name}")),
                 Layout::RowPointers => parameters.push(format!("{element} **{restrict}{name}")),
                 Layout::Constant | Layout::VariableLength => {
@@ -125,6 +123,11 @@ impl Printer<'_> {
         format!("static const long calls_{}[] = {{\n  {}\n}};\n", self.kernel.number, rows.join(",\n  "))
     }
 
+    fn local(&self, array: usize) -> String {
+        let element = self.kernel.arrays[array].element.name();
+        format!("{element} {}{} = {{0}};\n", self.array_name(array), self.dimensions(array, 0))
+    }
+
     fn block(&self, block: &[Statement], depth: usize) -> String {
         let indent = "  ".repeat(depth);
         let braced = |inner| format!("{{\n{}{indent}}}", self.block(inner, depth + 1));
@@ -138,7 +141,13 @@ impl Printer<'_> {
             }
             Statement::Assign(place, value) => format!("{} = {};", self.place(place), self.value(value)),
         };
-        block.iter().map(|statement| indent.clone() + &line(statement) + "\n").collect()
+        let tuples = (0..self.kernel.arrays.len()).filter(|array| {
+ let stores = |each: &Statement| matches!(each, Statement::Assign(Place::Element(target, _), _) if target == array);
+ self.kernel.arrays[*array].layout == Layout::Tuple && block.iter().any(stores)
+});
+        let lines =
+            tuples.map(|array| self.local(array)).chain(block.iter().map(|statement| line(statement) + "\n"));
+        lines.map(|line| indent.clone() + &line).collect()
     }
 
     fn header(&self, Loop { counter, start, end, cap, step, form }: Loop) -> String {

@@ -28,9 +28,22 @@ KERNEL gauss_jordan(int n, double a[n][n]) {
   }
 }
 
+// CHECK-DAG: held_first_leg: remark: optimized: {{.*}}split, tiled{{.*}}vectorized
+// CHECK-DAG: ran: held_first_leg
+KERNEL held_first_leg(int n, double a[n][n]) {
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++) {
+      double leg = 0.9 * a[i][k];
+      for (int j = 0; j < n; j++)
+        if (leg + a[k][j] < a[i][j])
+          a[i][j] = leg + a[k][j];
+    }
+}
+
 int main(void) {
   EACH_SIZE(n, 403) {
     TRY(blend(n, dominant(n)));
     TRY(gauss_jordan(n, dominant(n)));
+    TRY(held_first_leg(n, doubles(n * n)));
   }
 }

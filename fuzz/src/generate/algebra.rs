@@ -156,17 +156,3 @@ pub fn triangular_solve(builder: &mut Builder) -> Vec<Statement> {
     let row = builder.nest(&[(J, M)][..rank - 1], row);
     vec![Statement::Loop(Loop { counter: I, start: ZERO, end: N, cap: None, step: 1, form }, row)]
 }
-
-/// Shortest paths through each node in turn, or the best split of each interval.
-pub fn dynamic_program(builder: &mut Builder) -> Vec<Statement> {
-    let table = builder.array(2);
-    let target = element(table, &[I, J]);
-    if builder.chance(50) {
-        let update = builder.reduce(&target, load(table, &[I, K]) + load(table, &[K, J]));
-        return builder.nest(&[(K, N), (I, N), (J, N)], vec![update]);
-    }
-    let update = builder.reduce(&target, load(table, &[I, K]) + load(table, &[K + 1, J]));
-    let splits = builder.span(K, I, J, vec![update]);
-    let rows = Loop { counter: I, start: ZERO, end: N, cap: None, step: 1, form: LoopForm::Downward };
-    vec![Statement::Loop(rows, vec![builder.span(J, I + 1, N, vec![splits])])]
-}

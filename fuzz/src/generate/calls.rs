@@ -53,8 +53,9 @@ fn size(builder: &mut Builder, scale: Scale) -> i64 {
 /// Only arrays of one element type overlap, as C's aliasing rules demand.
 fn overlap(builder: &mut Builder, sizes: [i64; 4]) -> Option<Overlap> {
     let arrays = &builder.kernel.arrays;
-    let passed =
-        || (0..arrays.len()).filter(|&at| !matches!(arrays[at].layout, Layout::Global | Layout::Local));
+    let passed = || {
+        (0..arrays.len()).filter(|&at| arrays[at].layout != Layout::Global && !arrays[at].layout.is_local())
+    };
     let pairs: Vec<_> = passed()
         .flat_map(|host| passed().map(move |guest| (host, guest)))
         .filter(|&(host, guest)| host != guest && arrays[host].element == arrays[guest].element)

@@ -6,7 +6,7 @@ use crate::kernel::{Condition, Place, Statement, Subscript, Value};
 
 const AXES: [(Affine, Affine); 3] = [(I, N), (J, M), (K, P)];
 
-/// In place, between two grids, or with a copy back; usually inside a time loop.
+/// In place, between two grids, or with a copy back; usually inside a time loop, and sometimes with a point source.
 pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
     let rank = builder.pick(&[1, 2, 2, 2, 3]);
     let (first, second) = (builder.array(rank), builder.array(rank));
@@ -27,11 +27,16 @@ pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
         })
     };
     let neighbours = builder.random.u32(1..7);
-    let step = match builder.random.u32(..3) {
+    let mut step = match builder.random.u32(..3) {
         0 => vec![sweep(builder, first, first, neighbours)],
         1 => vec![sweep(builder, second, first, neighbours), sweep(builder, first, second, neighbours)],
         _ => vec![sweep(builder, second, first, neighbours), sweep(builder, first, second, 0)],
     };
+    if builder.chance(20) {
+        let place: Vec<_> = (0..rank).map(|_| builder.pick(&[P, P, STEPS, ZERO + 2])).collect();
+        let source = element(builder.pick(&[first, second]), &place);
+        step.insert(builder.random.usize(..=step.len()), assign(&source, read(&source) + Value::Alpha));
+    }
     if builder.chance(85) {
         builder.nest(&[(T, STEPS)], step)
     } else {

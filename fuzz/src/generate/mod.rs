@@ -8,6 +8,7 @@ mod builder;
 mod calls;
 mod freeform;
 mod grids;
+mod tables;
 
 use fastrand::Rng;
 
@@ -18,14 +19,16 @@ use builder::Builder;
 type Family = fn(&mut Builder) -> Vec<Statement>;
 
 /// Each with its weight.
-const FAMILIES: [(Family, usize); 13] = [
+const FAMILIES: [(Family, usize); 15] = [
     (algebra::product, 8),
     (algebra::work_array_product, 1),
     (algebra::blocked_product, 1),
     (algebra::matrix_vector, 2),
     (algebra::factorization, 3),
     (algebra::triangular_solve, 2),
-    (algebra::dynamic_program, 2),
+    (tables::shortest_paths, 1),
+    (tables::interval_splits, 2),
+    (tables::alignment, 2),
     (grids::stencil, 4),
     (grids::filter, 2),
     (grids::recurrence, 2),
