@@ -69,11 +69,13 @@ impl Judge<'_> {
         self.machine.scop.ids().max_by(|a, b| instances(a).total_cmp(&instances(b))).expect("a statement")
     }
 
-    /// The heaviest statement has at least as many instances as where all sizes, shrinking together,
-    /// last pass `test`.
-    fn enough_work(&self, test: impl Fn(&[f64]) -> bool) -> Cond {
+    /// The heaviest statement has at least as many instances as where all sizes, shrinking together
+    /// but none below its floor, last pass `test`.
+    fn enough_work(&self, floors: &[f64], test: impl Fn(&[f64]) -> bool) -> Cond {
         let assumed = self.sizes.assumed();
-        let capped = |size: f64| assumed.iter().map(|value| value.min(size)).collect::<Vec<_>>();
+        let capped = |size: f64| {
+            Vec::from_iter(assumed.iter().zip(floors).map(|(value, floor)| value.min(size).max(*floor)))
+        };
         let largest = assumed.iter().copied().fold(1.0, f64::max);
         let grown = std::iter::successors(Some(assumed.clone()), |values| {
             Some(values.iter().map(|value| value * 1.25).collect())
@@ -102,16 +104,17 @@ impl Judge<'_> {
                 values[index] = *size;
                 self.gain(&values) >= LEAST_GAIN
             };
-            let size = ladder(symbol.assumed).take_while(pays).last().unwrap_or(symbol.assumed);
-            Cond::le(size as i128, &symbol.value).or(if size > 1.0 { Cond::FALSE } else { Cond::TRUE })
+            ladder(symbol.assumed).take_while(pays).last().unwrap_or(symbol.assumed)
         };
-        Cond::all(self.sizes.symbols.iter().enumerate().map(least))
-            .and(self.enough_work(|values| self.gain(values) >= LEAST_GAIN))
+        let floors = Vec::from_iter(self.sizes.symbols.iter().enumerate().map(least));
+        let binding = self.sizes.symbols.iter().zip(&floors).filter(|(_, floor)| **floor > 1.0);
+        Cond::all(binding.map(|(symbol, floor)| Cond::le(*floor as i128, &symbol.value)))
+            .and(self.enough_work(&floors, |values| self.gain(values) >= LEAST_GAIN))
     }
 
     pub fn worth_threads(&self) -> WorthThreads {
         let lasts = |least: f64| {
-            self.enough_work(|values| {
+            self.enough_work(&vec![1.0; self.sizes.symbols.len()], |values| {
                 let model = Model::new(self.machine, self.sizes, values);
                 self.cycles(&model) >= least.max(LEAST_CYCLES * model.teams(self.plan, &model.spans()))
             })

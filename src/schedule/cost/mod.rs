@@ -185,7 +185,8 @@ impl<'a> Model<'a> {
         // Prefetching hides most of the shorter of the two.
         let (busy, waiting) = (estimate.compute / repeats, misses.sum::<f64>() * density * estimate.crowding);
         // Scratch that grows with several sizes suits only some shapes of problem.
-        let bulk = 1.0 + 0.15 * (scratch / WARM_HEAP_BYTES).max(1.0).log2();
+        let doublings = |from: f64| (scratch / from).max(1.0).log2();
+        let bulk = 1.0 + 0.005 * doublings(WARM_HEAP_BYTES / 8.0) + 0.15 * doublings(WARM_HEAP_BYTES);
         (busy.max(waiting) + 0.35 * busy.min(waiting)) * bulk + faults / repeats
     }
 
