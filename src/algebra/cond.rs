@@ -20,6 +20,9 @@ impl Cond {
         match poly.as_constant() {
             Some(value) if value >= 0 => Self::TRUE,
             Some(_) => Self::FALSE,
+            None if poly.terms().any(|(vars, coefficient)| !vars.is_empty() && coefficient.abs() == 1) => {
+                Self::AtLeastZero(poly)
+            }
             None => Self::AtLeastZero(poly.floor_div(poly.without_constant().content())),
         }
     }
@@ -61,6 +64,10 @@ impl Cond {
                 (part, _) if part.as_constant().is_some() => return part,
                 (part, _) => vec![part],
             };
+            if kept.is_empty() {
+                kept = inner;
+                continue;
+            }
             for new in inner {
                 // Of two inequalities that differ by a constant, one implies the other.
                 match kept.iter_mut().find_map(|old| Some((new.slack_over(old)?, old))) {
@@ -75,6 +82,12 @@ impl Cond {
             (_, true) => Cond::All(kept),
             (_, false) => Cond::Any(kept),
         }
+    }
+
+    /// Whether each conjunct of `other` is among these, up to a constant.
+    pub fn plainly_implies(&self, other: &Cond) -> bool {
+        let follows = |part: &Cond| self.conjuncts().iter().any(|known| part.slack_over(known) >= Some(0));
+        *self == Cond::FALSE || other.conjuncts().iter().all(follows)
     }
 
     fn slack_over(&self, other: &Cond) -> Option<i128> {

@@ -6,6 +6,7 @@ mod cond;
 mod division;
 mod poly;
 mod render;
+mod solvable;
 #[cfg(test)]
 mod tests;
 
@@ -13,3 +14,4 @@ pub use bounds::{eliminate, interval, Interval};
 pub use cond::Cond;
 pub use division::{divide, leading, without};
 pub use poly::{gcd, Monomial, Poly, Term, Var};
+pub use solvable::is_solvable;

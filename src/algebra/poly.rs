@@ -4,6 +4,7 @@
 //! untrusted values keeps them within 64 bits first.
 
 use super::Cond;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
@@ -96,11 +97,10 @@ impl Poly {
     }
 
     fn accumulate(&mut self, vars: Monomial, coefficient: i128) {
-        let sum = self.0.get(&vars).unwrap_or(&0) + coefficient;
-        if sum == 0 {
-            self.0.remove(&vars);
-        } else {
-            self.0.insert(vars, sum);
+        match self.0.entry(vars) {
+            Entry::Occupied(term) if *term.get() == -coefficient => _ = term.remove(),
+            Entry::Vacant(_) if coefficient == 0 => {}
+            term => *term.or_default() += coefficient,
         }
     }
 
@@ -219,9 +219,12 @@ impl Poly {
                 _ => Self::var(var.clone()),
             })
         };
-        let product =
-            |(vars, c): (&Monomial, i128)| vars.iter().fold(Self::constant(c), |all, v| all * replace(v));
-        self.terms().map(product).sum()
+        let mut sum = Self::default();
+        for (vars, factor) in self.terms() {
+            let product = vars.iter().map(replace).reduce(|all, next| all * next).unwrap_or_else(|| 1.into());
+            product.0.into_iter().for_each(|(vars, coefficient)| sum.accumulate(vars, coefficient * factor));
+        }
+        sum
     }
 
     pub fn replace(&self, var: &Var, value: &Poly) -> Self {

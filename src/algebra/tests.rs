@@ -134,3 +134,26 @@ fn an_interval_is_exact_and_elimination_loses_no_point() {
         assert!(!shadow.contains(&var) && (!is_inside || point.holds(&shadow)));
     });
 }
+
+#[test]
+fn solvability_agrees_with_trying_every_point() {
+    let rows = || prop::collection::vec((prop::array::uniform3(-3..=3i128), -9..=9i128), 0..5);
+    let told = std::cell::Cell::new([0; 2]);
+    check(CASES, (rows(), rows()), |(all, any)| {
+        let variables = [Poly::iter(0), Poly::iter(1), Poly::param(0)];
+        let inequality = |(slopes, constant): &(Values, i128)| {
+            Cond::at_least_zero(
+                variables.iter().zip(slopes).map(|(var, slope)| var * *slope).sum::<Poly>() + *constant,
+            )
+        };
+        let in_box = variables.iter().flat_map(|var| [Cond::le(-3, var), Cond::le(var, 3)]);
+        let cond =
+            Cond::all(all.iter().map(inequality).chain(in_box)).and(Cond::any(any.iter().map(inequality)));
+        let mut points = (0..7 * 7 * 7).map(|at| [at / 49, at / 7 % 7, at % 7].map(|value| value - 3));
+        if let Some(answer) = is_solvable(&cond).filter(|_| cond != Cond::FALSE) {
+            assert_eq!(answer, points.any(|values| point(values).holds(&cond)), "{cond:?}");
+            told.set([false, true].map(|kind| told.get()[usize::from(kind)] + u32::from(kind == answer)));
+        }
+    });
+    assert!(told.get().iter().all(|count| *count > CASES / 20), "{told:?}");
+}

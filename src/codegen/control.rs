@@ -3,11 +3,19 @@
 use super::Generator;
 use crate::algebra::{Poly, Var};
 use crate::llvm::{Block, Value};
-use crate::loops::{Case, Code, For};
+use crate::loops::{Case, Code, For, Pace};
 use crate::model::{Binary, Predicate, Ty};
 
 /// LLVM may unroll a loop that is known to be this short.
 const LONGEST_UNROLLED: i128 = 8;
+
+fn trips(own: &For) -> Option<i128> {
+    (&own.last - &own.first).as_constant().map(|span| span.div_euclid(own.step) + 1)
+}
+
+fn is_short(own: &For) -> bool {
+    trips(own).is_some_and(|trips| trips <= LONGEST_UNROLLED)
+}
 
 impl Generator<'_> {
     fn enter(&mut self, block: Block) {
@@ -54,7 +62,7 @@ impl Generator<'_> {
         }
         self.values.unbind();
         self.enter(latch);
-        let next = builder.phi(Ty::INDEX, &arrivals);
+        let next = builder.opaque(builder.phi(Ty::INDEX, &arrivals));
         position.add_incoming(latch, next);
         builder.branch(builder.compare(Predicate::SLE, next, last), head, after);
         self.close(latch);
@@ -81,17 +89,34 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, own: &For) {
-        let first = self.values.poly(&own.first);
-        let trips = (&own.last - &own.first).as_constant().map(|span| span.div_euclid(own.step) + 1);
-        if trips == Some(1) {
+        if trips(own) == Some(1) {
+            let first = self.values.poly(&own.first);
             self.values.bind(&own.var, first);
             self.code(&own.body);
             return self.values.unbind();
         }
-        let last = self.values.poly(&own.last);
-        let latch = self.count(&own.var, first, last, own.step, &mut |this| this.code(&own.body));
-        let is_innermost = || own.body.descendants().iter().all(|code| !matches!(code, Code::For(_)));
-        if !(own.open || trips.is_some_and(|trips| trips <= LONGEST_UNROLLED) && is_innermost()) {
+        let mut inner = own
+            .body
+            .descendants()
+            .into_iter()
+            .filter(|code| matches!(code, Code::For(_) | Code::Scan { .. }));
+        let may_change = own.pace == Pace::Open || is_short(own) && inner.clone().next().is_none();
+        let is_hot =
+            own.pace == Pace::Steady && inner.all(|code| matches!(code, Code::For(own) if is_short(own)));
+        let mut ends = [&own.first, &own.last].map(|end| self.values.poly(end));
+        if trips(own).is_none()
+            && !(own.pace == Pace::Open && !own.first.has_terms() && !own.last.has_terms())
+        {
+            ends = ends.map(|end| self.builder.opaque(end));
+        }
+        let outer = self.hot.clone();
+        if is_hot && !may_change {
+            self.hot = Some(own.var.clone());
+        }
+        let latch =
+            self.count(&own.var, ends, own.step, may_change || is_hot, &mut |this| this.code(&own.body));
+        self.hot = outer;
+        if !may_change {
             self.close(latch);
         }
     }
@@ -104,13 +129,13 @@ impl Generator<'_> {
         );
     }
 
-    /// Returns the loop's latch.
+    /// Returns the loop's latch. Unless it `is_analysed`, LLVM cannot tell how the counter moves.
     pub(super) fn count(
         &mut self,
         var: &Var,
-        first: Value,
-        last: Value,
+        [first, last]: [Value; 2],
         step: i128,
+        is_analysed: bool,
         body: &mut dyn FnMut(&mut Self),
     ) -> Block {
         let (builder, before) = (self.builder, self.builder.block());
@@ -124,8 +149,14 @@ impl Generator<'_> {
         let (next, latch) =
             (builder.binary(Binary::Add, counter, builder.integer(step, Ty::INDEX)), builder.block());
         next.promise_no_signed_wrap();
+        let next = if is_analysed { next } else { builder.opaque(next) };
         counter.add_incoming(latch, next);
-        builder.branch(builder.compare(Predicate::SLE, next, last), head, after);
+        let goes_on = builder.compare(Predicate::SLE, next, last);
+        builder.branch(
+            if self.hot.as_ref() == Some(var) { builder.opaque(goes_on) } else { goes_on },
+            head,
+            after,
+        );
         self.enter(after);
         latch
     }

@@ -69,7 +69,19 @@ impl Generator<'_> {
             row = Some(pointer);
         }
         let mut offset = Poly::default();
-        for part in self.values.by_depth(&array.offset(&place.subscripts)) {
+        let mut parts = self.values.by_depth(&array.offset(&place.subscripts));
+        if let Some(moving) = self
+            .hot
+            .as_ref()
+            .and_then(|hot| parts.iter().position(|part| part.contains(hot)))
+            .filter(|at| *at > 0)
+        {
+            offset = parts.drain(..moving).sum();
+            pointer = *pointers
+                .entry((place.array, row, offset.clone()))
+                .or_insert_with(|| builder.offset(pointer, builder.opaque(self.values.poly(&offset))));
+        }
+        for part in parts {
             offset = offset + &part;
             pointer = *pointers
                 .entry((place.array, row, offset.clone()))

@@ -15,7 +15,7 @@ mod values;
 
 pub use host::{insert_calls, Version};
 
-use crate::algebra::Cond;
+use crate::algebra::{Cond, Var};
 use crate::check::{Reason, Step};
 pub use crate::detect::GENERATED;
 use crate::llvm::{Block, Builder, Function, Value};
@@ -77,6 +77,8 @@ struct Generator<'a> {
     /// Takes the stores of lanes that are not in use.
     spare: Option<Value>,
     team: Option<parallel::Team>,
+    /// The counter of the hot loop that is being generated, unless LLVM may vectorize that.
+    hot: Option<Var>,
 }
 
 /// Gives the declaration that [`insert_calls`] made its body. Returns the functions that it has
@@ -154,6 +156,7 @@ impl<'a> Generator<'a> {
             domain_error: None,
             spare: None,
             team: None,
+            hot: None,
         }
     }
 

@@ -153,7 +153,7 @@ impl Generator<'_> {
         let (start, end) = (inner.values.poly(&start), inner.values.poly(&(start + chunk - 1).least(last)));
         builder.branch(builder.compare(Predicate::SLE, start, end), work, done);
         builder.enter(work);
-        inner.count(&own.var, start, end, own.step, &mut |this| this.code(&own.body));
+        inner.count(&own.var, [start, end], own.step, false, &mut |this| this.code(&own.body));
         builder.jump(take);
         builder.enter(done);
         inner.on_domain_error(|| _ = builder.increment(errors));

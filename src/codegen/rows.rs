@@ -18,7 +18,7 @@ impl Generator<'_> {
     ) {
         let builder = self.builder;
         let (first, last) = (self.values.poly(&rows.0), self.values.poly(&rows.1));
-        self.count(&ROW, first, last, 1, &mut |this| {
+        self.count(&ROW, [first, last], 1, true, &mut |this| {
             for (position, (own, ty)) in fields.iter().enumerate() {
                 let pointer = builder.offset(
                     this.values.invariant(own.table),
@@ -75,7 +75,7 @@ impl Generator<'_> {
                 &[list, length, number(RECORD_BYTES), by_start(builder).as_value()],
             )
         });
-        self.count(&ROW, number(0), last, 1, &mut |this| {
+        self.count(&ROW, [number(0), last], 1, true, &mut |this| {
             let mut part = |offset: i128| {
                 builder.load(
                     Ty::INDEX,

@@ -38,6 +38,7 @@ pub(super) fn parameter_space(context: &Context, params: &[usize], dims: Option<
 struct Space<'a> {
     context: &'a Context,
     params: Vec<usize>,
+    dims: usize,
     raw: Owned,
 }
 
@@ -45,7 +46,7 @@ pub(super) fn set_from(context: &Context, dims: usize, cond: &Cond) -> Raw {
     let param = |var| if let Var::Param(index) = var { Some(index) } else { None };
     let params: Vec<_> = cond.variables().into_iter().filter_map(param).collect();
     match unsafe { Owned::new(parameter_space(context, &params, Some(dims)), isl_space_free) } {
-        Ok(raw) => unsafe { Space { context, params, raw }.set(cond) },
+        Ok(raw) => unsafe { Space { context, params, dims, raw }.set(cond) },
         Err(Error) => std::ptr::null_mut(),
     }
 }
@@ -61,15 +62,41 @@ impl Space<'_> {
     unsafe fn set(&self, cond: &Cond) -> Raw {
         let space = || isl_space_copy(self.raw.raw);
         match cond {
-            Cond::AtLeastZero(poly) => isl_pw_aff_nonneg_set(self.function(poly)),
+            Cond::AtLeastZero(poly) if poly.has_terms() => isl_pw_aff_nonneg_set(self.function(poly)),
+            Cond::AtLeastZero(poly) => self.polyhedron(&[poly]),
             Cond::All(parts) => {
-                let sets = parts.iter().map(|part| self.set(part));
-                sets.reduce(|a, b| isl_set_intersect(a, b)).unwrap_or_else(|| isl_set_universe(space()))
+                let is_plain = |part: &&Cond| matches!(part, Cond::AtLeastZero(poly) if !poly.has_terms());
+                let plain = Vec::from_iter(parts.iter().filter(is_plain).flat_map(Cond::inequalities));
+                parts
+                    .iter()
+                    .filter(|part| !is_plain(part))
+                    .fold(self.polyhedron(&plain), |all, part| isl_set_intersect(all, self.set(part)))
             }
             Cond::Any(parts) => {
                 parts.iter().fold(isl_set_empty(space()), |all, p| isl_set_union(all, self.set(p)))
             }
         }
+    }
+
+    /// Where all are at least zero. One matrix is much quicker than an intersection for each.
+    unsafe fn polyhedron(&self, polys: &[&Poly]) -> Raw {
+        let (context, columns) = (self.context.raw(), 1 + self.params.len() + self.dims);
+        let mut matrix = isl_mat_add_zero_rows(isl_mat_alloc(context, 0, columns as _), polys.len() as _);
+        for (row, poly) in polys.iter().enumerate() {
+            for (vars, coefficient) in poly.terms() {
+                let column = match vars.as_slice() {
+                    [] => 0,
+                    [Var::Param(index)] => 1 + self.params.partition_point(|other| other < index),
+                    [Var::Iter(depth)] => 1 + self.params.len() + depth,
+                    _ => panic!("{poly} is not affine"),
+                };
+                matrix = isl_mat_set_element_val(matrix, row as _, column as _, self.value(coefficient));
+            }
+        }
+        let (space, equalities) = (isl_space_copy(self.raw.raw), isl_mat_alloc(context, 0, columns as _));
+        isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
+            space, equalities, matrix, CONSTANT, PARAM, SET, DIV,
+        ))
     }
 
     unsafe fn function(&self, poly: &Poly) -> Raw {

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 pub type Raw = *mut c_void;
 pub type PieceCallback = unsafe extern "C" fn(set: Raw, value: Raw, user: Raw) -> c_int;
 
+pub const CONSTANT: c_int = 0;
 pub const PARAM: c_int = 1;
 pub const IN: c_int = 2;
 pub const OUT: c_int = 3;
@@ -32,6 +33,18 @@ extern "C" {
     pub fn isl_space_set_dim_name(_: Raw, _: c_int, _: c_uint, _: *const c_char) -> Raw;
     pub fn isl_space_free(_: Raw) -> Raw;
     pub fn isl_space_copy(_: Raw) -> Raw;
+    pub fn isl_mat_alloc(_: Raw, _: c_uint, _: c_uint) -> Raw;
+    pub fn isl_mat_add_zero_rows(_: Raw, _: c_uint) -> Raw;
+    pub fn isl_mat_set_element_val(_: Raw, _: c_int, _: c_int, _: Raw) -> Raw;
+    pub fn isl_basic_set_from_constraint_matrices(
+        _: Raw,
+        _: Raw,
+        _: Raw,
+        _: c_int,
+        _: c_int,
+        _: c_int,
+        _: c_int,
+    ) -> Raw;
     pub fn isl_local_space_from_space(_: Raw) -> Raw;
     pub fn isl_aff_zero_on_domain(_: Raw) -> Raw;
     pub fn isl_aff_set_constant_val(_: Raw, _: Raw) -> Raw;
@@ -68,7 +81,6 @@ extern "C" {
     pub fn isl_basic_set_get_constraint_list(_: Raw) -> Raw;
     pub fn isl_set_copy(_: Raw) -> Raw;
     pub fn isl_set_free(_: Raw) -> Raw;
-    pub fn isl_set_universe(_: Raw) -> Raw;
     pub fn isl_set_empty(_: Raw) -> Raw;
     pub fn isl_set_from_basic_set(_: Raw) -> Raw;
     pub fn isl_set_intersect(_: Raw, _: Raw) -> Raw;

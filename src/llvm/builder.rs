@@ -313,6 +313,15 @@ impl Builder {
         Value(unsafe { LLVMBuildFreeze(self.raw(), value.0, UNNAMED) })
     }
 
+    /// The same integer, at no cost, but hidden from scalar evolution. On nested bounds with minima and
+    /// maxima, that analysis takes longer than all the rest of a compilation.
+    pub fn opaque(&self, value: Value) -> Value {
+        if value.is_constant() {
+            return value;
+        }
+        self.intrinsic("expect", &[value.shape()], &[value, self.zero(value.shape())])
+    }
+
     /// Whether any lane of a mask is set.
     pub fn any(&self, mask: Value) -> Value {
         if mask.shape().1 == 1 {

@@ -1,6 +1,5 @@
 //! The range of a loop's counter, given the pieces inside it.
 
-use super::facts::plainly_implies;
 use super::nest::{Lowering, Scope};
 use super::pieces::Piece;
 use super::{Error, Result};
@@ -56,9 +55,9 @@ impl Lowering<'_> {
         }
         let Some((some_bounds, some_entry)) = reaches.first() else { return Ok(None) };
         let (inside, _) =
-            some_bounds.partition(|part| reaches.iter().all(|(bounds, _)| plainly_implies(bounds, part)));
+            some_bounds.partition(|part| reaches.iter().all(|(bounds, _)| bounds.plainly_implies(part)));
         let (entry, _) =
-            some_entry.partition(|part| reaches.iter().all(|(_, entry)| plainly_implies(entry, part)));
+            some_entry.partition(|part| reaches.iter().all(|(_, entry)| entry.plainly_implies(part)));
         let (mut firsts, mut lasts): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
         for bounds in [&mut firsts, &mut lasts] {
             bounds.sort();

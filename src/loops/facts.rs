@@ -1,6 +1,6 @@
-//! Asks isl whether conditions on loop variables can hold.
+//! Asks whether conditions on loop variables can hold.
 
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{is_solvable, Cond, Poly, Var};
 use crate::isl::{Context, Result, Set};
 use crate::model::Scop;
 use std::cell::RefCell;
@@ -17,7 +17,7 @@ impl Facts {
     }
 
     pub fn is_possible(&self, cond: &Cond) -> Result<bool> {
-        if let Some(answer) = cond.as_constant().or_else(|| self.answers.borrow().get(cond).copied()) {
+        if let Some(answer) = is_solvable(cond).or_else(|| self.answers.borrow().get(cond).copied()) {
             return Ok(answer);
         }
         let answer = !as_set(&self.context, cond, &[]).is_empty()?;
@@ -26,13 +26,13 @@ impl Facts {
     }
 
     pub fn implies(&self, known: &Cond, cond: &Cond) -> Result<bool> {
-        Ok(plainly_implies(known, cond) || !self.is_possible(&known.clone().and(!cond.clone()))?)
+        Ok(known.plainly_implies(cond) || !self.is_possible(&known.clone().and(!cond.clone()))?)
     }
 
     /// Less each conjunct that follows from `known` and the others.
     pub fn simplify(&self, cond: &Cond, known: &Cond) -> Result<Cond> {
         let mut parts: Vec<_> =
-            cond.conjuncts().iter().filter(|part| !plainly_implies(known, part)).cloned().collect();
+            cond.conjuncts().iter().filter(|part| !known.plainly_implies(part)).cloned().collect();
         for position in (0..parts.len()).rev() {
             let part = parts.remove(position);
             if !self.implies(&Cond::all(parts.iter().cloned().chain([known.clone()])), &part)? {
@@ -63,11 +63,6 @@ impl Facts {
             false => Ok(Cond::FALSE),
         }
     }
-}
-
-/// Whether each conjunct of `cond` is among those of `known`, up to a constant.
-pub fn plainly_implies(known: &Cond, cond: &Cond) -> bool {
-    known.clone().and(cond.clone()) == *known
 }
 
 /// The points that satisfy `cond`, with `leading` as the first dimensions.

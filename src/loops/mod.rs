@@ -86,10 +86,19 @@ pub struct For {
     pub first: Poly,
     pub last: Poly,
     pub step: i128,
-    /// Whether LLVM may still vectorize and unroll it.
-    pub open: bool,
+    pub pace: Pace,
     pub parallel: bool,
     pub body: Box<Code>,
+}
+
+/// How much of LLVM's effort a loop deserves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// It runs a few iterations at an edge.
+    Odd,
+    Steady,
+    /// LLVM may still vectorize and unroll it.
+    Open,
 }
 
 #[derive(Clone)]
@@ -166,7 +175,7 @@ impl Code {
             first,
             last,
             step: step as i128,
-            open: false,
+            pace: Pace::Odd,
             parallel: false,
             body: body.into(),
         })

@@ -4,7 +4,7 @@ use super::bounds::Range;
 use super::facts::Facts;
 use super::lanes::Spread;
 use super::pieces::{point, Level, Tree};
-use super::{Code, Error, For, Result, MAX_STEPS};
+use super::{Code, Error, For, Pace, Result, MAX_STEPS};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::Array;
 use crate::plan::{counter, Kind};
@@ -138,7 +138,7 @@ impl Level {
             first: range.first.clone(),
             last: range.last.clone(),
             step: self.kind.width() as i128,
-            open: false,
+            pace: Pace::Steady,
             parallel: self.parallel,
             body: body.into(),
         })

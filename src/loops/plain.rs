@@ -2,7 +2,7 @@
 
 use super::block::Unroller;
 use super::promote::Registers;
-use super::{Code, Error, For, Program, Result, MAX_STEPS};
+use super::{Code, Error, For, Pace, Program, Result, MAX_STEPS};
 use crate::algebra::{interval, Cond, Var};
 use crate::isl::{generate_loops, AstNode};
 use crate::model::{Scop, StmtId};
@@ -49,7 +49,7 @@ fn translate(scop: &Scop, node: AstNode) -> Result<Code> {
                 first,
                 last,
                 step,
-                open: true,
+                pace: Pace::Open,
                 parallel: false,
                 body: translate(scop, *body)?.into(),
             })

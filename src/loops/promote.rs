@@ -2,7 +2,6 @@
 
 use super::block::{plain_overlap, Steps};
 use super::carry::Carried;
-use super::facts::plainly_implies;
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
 use super::region::Member;
@@ -38,10 +37,10 @@ impl Registers {
 /// `a` or `b`, without the one that implies the other.
 pub fn either(a: Cond, b: Cond) -> Cond {
     let alternatives = if let Cond::Any(parts) = &a { &parts[..] } else { std::slice::from_ref(&a) };
-    if alternatives.iter().any(|known| plainly_implies(&b, known)) {
+    if alternatives.iter().any(|known| b.plainly_implies(known)) {
         return a;
     }
-    Cond::any(alternatives.iter().filter(|known| !plainly_implies(known, &b)).cloned().chain([b.clone()]))
+    Cond::any(alternatives.iter().filter(|known| !known.plainly_implies(&b)).cloned().chain([b.clone()]))
 }
 
 /// Added to a variable's index to name its value in a second instance.

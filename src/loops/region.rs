@@ -8,7 +8,7 @@ use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_
 use super::nest::{Lowering, Scope};
 use super::pieces::{point, variable, Level, Piece, Role, Tree};
 use super::promote::Registers;
-use super::{Case, Code, For, Result};
+use super::{Case, Code, For, Pace, Result};
 use crate::algebra::{interval, Cond, Poly, Var};
 use crate::model::{Body, Touch};
 use crate::plan::{counter, Kind};
@@ -275,13 +275,13 @@ impl Lowering<'_> {
         }
         let inner =
             self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
-        let open = scope.spreads.is_empty() && unroll == 1;
+        let pace = if scope.spreads.is_empty() && unroll == 1 { Pace::Open } else { Pace::Steady };
         let own = For {
             var: var.clone(),
             first: start.clone(),
             last: last.clone(),
             step: step as i128,
-            open,
+            pace,
             parallel: false,
             body: inner.into(),
         };
