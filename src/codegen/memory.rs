@@ -69,23 +69,14 @@ impl Generator<'_> {
             row = Some(pointer);
         }
         let mut offset = Poly::default();
-        let mut parts = self.values.by_depth(&array.offset(&place.subscripts));
-        if let Some(moving) = self
-            .hot
-            .as_ref()
-            .and_then(|hot| parts.iter().position(|part| part.contains(hot)))
-            .filter(|at| *at > 0)
-        {
-            offset = parts.drain(..moving).sum();
-            pointer = *pointers
-                .entry((place.array, row, offset.clone()))
-                .or_insert_with(|| builder.offset(pointer, builder.opaque(self.values.poly(&offset))));
-        }
-        for part in parts {
+        for part in self.values.by_depth(&array.offset(&place.subscripts)) {
             offset = offset + &part;
-            pointer = *pointers
-                .entry((place.array, row, offset.clone()))
-                .or_insert_with(|| builder.offset(pointer, self.values.poly(&part)));
+            // All rows share one moving offset. LLVM would give each a pointer to advance, or chain them.
+            let moves = self.hot.as_ref().is_some_and(|hot| part.contains(hot));
+            pointer = *pointers.entry((place.array, row, offset.clone())).or_insert_with(|| {
+                let bytes = self.values.poly(&part);
+                builder.offset(pointer, if moves { builder.opaque(bytes) } else { bytes })
+            });
         }
         pointer
     }

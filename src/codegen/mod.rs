@@ -22,6 +22,7 @@ use crate::llvm::{Block, Builder, Function, Value};
 use crate::loops::{Program, Register};
 use crate::model::{Invariant, InvariantId, Invariants, MemoryKind, Storage, Ty};
 use crate::plan::WorthThreads;
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use values::Values;
 
@@ -34,19 +35,23 @@ pub struct Definition {
     pub worth_threads: WorthThreads,
     /// The nest's name in the report at exit, if there is to be one.
     pub report: Option<String>,
+    /// Filled when first asked for.
+    pub in_use: OnceCell<BTreeSet<InvariantId>>,
 }
 
 impl Definition {
     /// The invariants that the new code needs, operands first.
-    fn invariants_in_use(&self) -> BTreeSet<InvariantId> {
-        let mut variables = self.program.variables();
-        variables.extend(
-            [&self.worth_threads.at_once, &self.worth_threads.when_repeated]
-                .into_iter()
-                .flat_map(Cond::variables),
-        );
-        variables.extend(self.check.iter().flat_map(Step::variables));
-        self.invariants.closure(InvariantId::among(variables))
+    fn invariants_in_use(&self) -> &BTreeSet<InvariantId> {
+        self.in_use.get_or_init(|| {
+            let mut variables = self.program.variables();
+            variables.extend(
+                [&self.worth_threads.at_once, &self.worth_threads.when_repeated]
+                    .into_iter()
+                    .flat_map(Cond::variables),
+            );
+            variables.extend(self.check.iter().flat_map(Step::variables));
+            self.invariants.closure(InvariantId::among(variables))
+        })
     }
 
     /// The function's first parameters, each with its index among the region's inputs. A pointer
@@ -59,7 +64,7 @@ impl Definition {
                 None
             }
         };
-        self.invariants_in_use().into_iter().filter_map(input).collect()
+        self.invariants_in_use().iter().copied().filter_map(input).collect()
     }
 }
 
@@ -94,7 +99,7 @@ pub fn define(function: Function, definition: &Definition) -> Result<Vec<Functio
         generator.values.define(*id, *argument);
     }
     generator.check(&definition.check);
-    definition.invariants_in_use().into_iter().for_each(|id| _ = generator.values.invariant(id));
+    definition.invariants_in_use().iter().copied().for_each(|id| _ = generator.values.invariant(id));
     let heap = generator.allocate();
     let start = builder.new_block("polytile.start");
     builder.jump(start);

@@ -68,6 +68,7 @@ impl Unit<'_> {
             program: generated.program,
             worth_threads: generated.worth_threads,
             report,
+            in_use: Default::default(),
         };
         Version { region, lifted, definition }
     }

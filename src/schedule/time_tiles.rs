@@ -11,7 +11,8 @@ use crate::isl::Result;
 use crate::plan::{Kind, Rows};
 
 const STEEPEST_SKEW: i128 = 6;
-const SWEEPS: [usize; 4] = [3, 6, 12, 24];
+/// Among equals the first wins, and more sweeps gain more where memory is slower than assumed.
+const SWEEPS: [usize; 4] = [24, 12, 6, 3];
 /// The outermost dimension only slides a window along, so its tiles need just be a whole jam.
 const OUTERMOST: usize = 8;
 const MIDDLE: usize = 16;
@@ -51,7 +52,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     let mut tiles: Vec<_> = tiles.map(|(position, rows)| (rows, Kind::Tile(size(position)))).collect();
     // The window slides fastest.
     tiles.reverse();
-    let outer = [(&time, Kind::Tile(SWEEPS[0]))].into_iter().chain(tiles.iter().copied());
+    let outer = [(&time, Kind::Tile(SWEEPS[SWEEPS.len() - 1]))].into_iter().chain(tiles.iter().copied());
     let inner = outer
         .chain([(&time, Kind::POINT)])
         .try_fold(group.clone(), |outer, (rows, kind)| outer.inside(rows, kind))?;
