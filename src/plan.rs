@@ -25,6 +25,9 @@ pub struct Loop {
     pub kind: Kind,
     /// Whether threads share the iterations.
     pub parallel: bool,
+    /// If so, whether they form a pipeline. The body is then a loop, each of whose iterations waits until all
+    /// earlier iterations of this one are so many values beyond it.
+    pub lag: Option<usize>,
     pub body: Box<Node>,
 }
 
@@ -121,7 +124,7 @@ pub fn counter(depth: usize) -> Var {
 
 impl Node {
     pub fn repeat(rows: Rows, kind: Kind, body: Node) -> Node {
-        Node::Loop(Loop { rows, kind, parallel: false, body: body.into() })
+        Node::Loop(Loop { rows, kind, parallel: false, lag: None, body: body.into() })
     }
 
     pub fn sequence(mut parts: Vec<Node>) -> Node {

@@ -89,7 +89,7 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, own: &For) {
-        if trips(own) == Some(1) {
+        if trips(own) == Some(1) && own.follows.is_none() {
             let first = self.values.poly(&own.first);
             self.values.bind(&own.var, first);
             self.code(&own.body);
@@ -113,8 +113,11 @@ impl Generator<'_> {
         if is_hot && !may_change {
             self.hot = Some(own.var.clone());
         }
-        let latch =
-            self.count(&own.var, ends, own.step, may_change || is_hot, &mut |this| this.code(&own.body));
+        let latch = self.count(&own.var, ends, own.step, may_change || is_hot, &mut |this| {
+            let Some(lag) = own.follows else { return this.code(&own.body) };
+            let end = this.values.poly(&(Poly::var(own.var.clone()) + own.step));
+            this.in_turn(end, lag, |this| this.code(&own.body));
+        });
         self.hot = outer;
         if !may_change {
             self.close(latch);

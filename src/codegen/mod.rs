@@ -7,6 +7,7 @@ mod control;
 mod host;
 mod memory;
 mod parallel;
+mod pipeline;
 mod report;
 mod rows;
 mod run;
@@ -82,6 +83,7 @@ struct Generator<'a> {
     /// Takes the stores of lanes that are not in use.
     spare: Option<Value>,
     team: Option<parallel::Team>,
+    stage: Option<pipeline::Stage>,
     /// The counter of the hot loop that is being generated, unless LLVM may vectorize that.
     hot: Option<Var>,
 }
@@ -161,6 +163,7 @@ impl<'a> Generator<'a> {
             domain_error: None,
             spare: None,
             team: None,
+            stage: None,
             hot: None,
         }
     }

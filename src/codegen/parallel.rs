@@ -1,7 +1,7 @@
 //! Threads. Each parallel loop is a function that a team of the OpenMP runtime runs; the threads take
 //! chunks of its iterations from a shared counter, and each has scratch memory of its own.
 
-use super::Generator;
+use super::{pipeline, Generator};
 use crate::algebra::{Poly, Var};
 use crate::llvm::{Builder, Function, Value};
 use crate::loops::{Code, For, Layout};
@@ -30,6 +30,10 @@ pub struct Team {
 
 fn slot(builder: &Builder, record: Value, position: usize) -> Value {
     builder.offset(record, builder.integer(SLOT_BYTES * position as i128, Ty::INDEX))
+}
+
+fn is_pipelined(own: &For) -> bool {
+    own.body.descendants().iter().any(|code| matches!(code, Code::For(inner) if inner.follows.is_some()))
 }
 
 impl Generator<'_> {
@@ -83,8 +87,10 @@ impl Generator<'_> {
             .values()
             .chain(self.values.variables.iter().map(|(_, value)| value))
             .chain(self.bases.iter().flatten());
+        let ring = is_pipelined(own).then(|| pipeline::new_ring(builder));
         let captured: Vec<_> = [tickets, errors, seats, team.scratch]
             .into_iter()
+            .chain(ring)
             .chain(in_scope.copied().filter(|value| !value.is_constant()))
             .collect();
         let record = builder.alloca(Ty::Quad, captured.len() as u32, SLOT_BYTES as u32, "captured");
@@ -93,7 +99,10 @@ impl Generator<'_> {
             .enumerate()
             .for_each(|(position, value)| builder.store(*value, slot(builder, record, position), 1));
         let worker = self.worker(own, &captured);
-        let arguments = [worker.as_value(), record, team.threads, builder.zero(Ty::Int(32))];
+        let most = builder
+            .integer(if ring.is_some() { pipeline::MOST_THREADS } else { i32::MAX.into() }, Ty::Int(32));
+        let threads = builder.select(builder.compare(Predicate::SLE, team.threads, most), team.threads, most);
+        let arguments = [worker.as_value(), record, threads, builder.zero(Ty::Int(32))];
         let is_alone = builder.compare(Predicate::EQ, team.threads, builder.integer(1, Ty::Int(32)));
         let share = &mut |this: &mut Self| {
             _ = this.keeping_errno(|| builder.call_external("GOMP_parallel", None, &arguments))
@@ -142,18 +151,25 @@ impl Generator<'_> {
         let (first, last) = (Poly::var(FIRST), Poly::var(LAST));
         let chunk = (&last - &first)
             .floor_div(Poly::var(THREADS) * (CHUNKS_PER_THREAD * own.step))
-            .greatest(1.into())
-            * own.step;
+            .greatest(1.into());
+        let chunk = if is_pipelined(own) { 1.into() } else { chunk } * own.step;
         let start = first + Poly::var(TICKET) * &chunk;
         let [take, work, done] =
             ["polytile.take", "polytile.work", "polytile.done"].map(|name| builder.new_block(name));
         builder.jump(take);
         builder.enter(take);
-        inner.values.bind(&TICKET, builder.increment(tickets));
+        let ticket = builder.increment(tickets);
+        inner.values.bind(&TICKET, ticket);
         let (start, end) = (inner.values.poly(&start), inner.values.poly(&(start + chunk - 1).least(last)));
         builder.branch(builder.compare(Predicate::SLE, start, end), work, done);
         builder.enter(work);
-        inner.count(&own.var, [start, end], own.step, false, &mut |this| this.code(&own.body));
+        let work = |this: &mut Generator| {
+            _ = this.count(&own.var, [start, end], own.step, false, &mut |this| this.code(&own.body))
+        };
+        match is_pipelined(own) {
+            true => inner.stage(copies[4], ticket, work),
+            false => work(&mut inner),
+        }
         builder.jump(take);
         builder.enter(done);
         inner.on_domain_error(|| _ = builder.increment(errors));

@@ -527,10 +527,25 @@ impl Builder {
 
     /// Adds one atomically, and returns the old value.
     pub fn increment(&self, counter: Value) -> Value {
-        let (add, relaxed) =
-            (LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd, LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic);
+        let (add, order) =
+            (LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd, LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease);
         Value(unsafe {
-            LLVMBuildAtomicRMW(self.raw(), add, counter.0, self.integer(1, Ty::INDEX).0, relaxed, 0)
+            LLVMBuildAtomicRMW(self.raw(), add, counter.0, self.integer(1, Ty::INDEX).0, order, 0)
         })
+    }
+
+    /// Stores an index. A thread that observes it also sees all earlier stores.
+    pub fn publish(&self, value: Value, pointer: Value) {
+        unsafe {
+            let store = LLVMBuildStore(self.raw(), value.0, pointer.0);
+            LLVMSetAlignment(store, 8);
+            LLVMSetOrdering(store, LLVMAtomicOrdering::LLVMAtomicOrderingRelease);
+        }
+    }
+
+    pub fn observe(&self, pointer: Value) -> Value {
+        let value = self.load(Ty::INDEX, pointer, 8);
+        unsafe { LLVMSetOrdering(value.0, LLVMAtomicOrdering::LLVMAtomicOrderingAcquire) };
+        value
     }
 }

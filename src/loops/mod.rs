@@ -88,6 +88,8 @@ pub struct For {
     pub step: i128,
     pub pace: Pace,
     pub parallel: bool,
+    /// The lag of the pipelined loop around it.
+    pub follows: Option<usize>,
     pub body: Box<Code>,
 }
 
@@ -177,6 +179,7 @@ impl Code {
             step: step as i128,
             pace: Pace::Odd,
             parallel: false,
+            follows: None,
             body: body.into(),
         })
     }

@@ -140,6 +140,7 @@ impl Level {
             step: self.kind.width() as i128,
             pace: Pace::Steady,
             parallel: self.parallel,
+            follows: self.follows,
             body: body.into(),
         })
     }

@@ -29,6 +29,7 @@ pub struct Level {
     pub depth: usize,
     pub kind: Kind,
     pub parallel: bool,
+    pub follows: Option<usize>,
     /// Strips must start a whole number of widths from here, because a buffer is laid out so.
     pub anchor: Option<Poly>,
     pub body: Box<Tree>,
@@ -154,7 +155,8 @@ impl<'a> Placer<'a> {
                     return Err(Error::Bounds);
                 }
                 let anchor = anchors.first().map(|(_, start)| start.clone());
-                Tree::Loop(Level { depth, kind: own.kind, parallel: own.parallel, anchor, body })
+                let follows = self.path.last().and_then(|outer| outer.lag);
+                Tree::Loop(Level { depth, kind: own.kind, parallel: own.parallel, follows, anchor, body })
             }
             Node::Split(split) => {
                 let mut sides = Vec::new();
@@ -279,7 +281,7 @@ impl<'a> Placer<'a> {
             let parallel = pack.copy.len() > 1
                 && depth == pack.copy[0].0
                 && path[outside..].iter().any(|own| own.parallel);
-            tree = Tree::Loop(Level { depth, kind, parallel, anchor, body: tree.into() });
+            tree = Tree::Loop(Level { depth, kind, parallel, follows: None, anchor, body: tree.into() });
         }
         self.packs.push(Packed { pack, place, anchor: buffer.anchor });
         Ok(tree)

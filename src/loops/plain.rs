@@ -51,6 +51,7 @@ fn translate(scop: &Scop, node: AstNode) -> Result<Code> {
                 step,
                 pace: Pace::Open,
                 parallel: false,
+                follows: None,
                 body: translate(scop, *body)?.into(),
             })
         }

@@ -63,9 +63,13 @@ impl Printer<'_> {
                 self.line(indent, &format!("{}({});", self.names.statement(*id), iterators.join(", ")));
             }
             Node::Sequence(parts) => parts.iter().for_each(|part| self.node(part, indent, depth)),
-            Node::Loop(Loop { rows, kind, parallel, body }) => {
+            Node::Loop(Loop { rows, kind, parallel, lag, body }) => {
                 let how = how(*kind);
-                let keyword = if *parallel { "parallel for" } else { "for" };
+                let keyword = match (parallel, lag) {
+                    (true, Some(_)) => "pipelined for",
+                    (true, None) => "parallel for",
+                    _ => "for",
+                };
                 self.line(indent, &format!("{keyword} (c{depth} = {{{}}}{how}) {{", self.rows(rows.iter())));
                 self.node(body, indent + 1, depth + 1);
                 self.line(indent, "}");

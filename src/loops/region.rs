@@ -44,7 +44,10 @@ impl Level {
 
     pub fn is_region(&self) -> bool {
         let chain = self.chain();
-        if self.parallel || matches!(self.kind, Kind::Tile(_)) || chain[chain.len() - 1].body.has_loop() {
+        if chain.iter().any(|level| level.parallel || level.follows.is_some())
+            || matches!(self.kind, Kind::Tile(_))
+            || chain[chain.len() - 1].body.has_loop()
+        {
             return false;
         }
         let moves = |poly: &Poly| chain.iter().any(|level| poly.contains(&counter(level.depth)));
@@ -283,6 +286,7 @@ impl Lowering<'_> {
             step: step as i128,
             pace,
             parallel: false,
+            follows: None,
             body: inner.into(),
         };
         let mut code = Code::Block(vec![

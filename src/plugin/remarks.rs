@@ -98,6 +98,7 @@ fn steps(scop: &Scop, plan: &Node) -> String {
         (has(&|own| matches!(own.kind, Kind::Jam(_))), "jammed"),
         (has(&|own| matches!(own.kind, Kind::Vector { .. })), "vectorized"),
         (has(&|own| own.parallel), "parallelized"),
+        (has(&|own| own.lag.is_some()), "pipelined"),
     ];
     let words: Vec<_> = found.into_iter().filter(|(applies, _)| *applies).map(|(_, word)| word).collect();
     if words.is_empty() {

@@ -192,6 +192,16 @@ impl<'a> Group<'a> {
         Ok(true)
     }
 
+    /// How far a dependence runs backwards along the rows at most, if there is a bound.
+    pub fn lag(&self, rows: &Rows) -> Result<Option<usize>> {
+        let mut lag = 0;
+        for edge in &self.edges {
+            let Some(least) = edge.least(&edge.along(rows))? else { return Ok(None) };
+            lag = lag.max(-least);
+        }
+        Ok(lag.try_into().ok())
+    }
+
     /// The strongly connected components, in an order that keeps every edge and is otherwise the source's.
     pub fn components(&self) -> Vec<Vec<StmtId>> {
         let members: Vec<_> = self.members().collect();

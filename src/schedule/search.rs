@@ -14,6 +14,9 @@ const MOST_ESTIMATES: usize = 12_000;
 /// A later candidate must be this much cheaper, which favours simple plans.
 const MARGIN: f64 = 0.97;
 
+/// In a pipeline, which gains nothing if each stage must wait for most of the one before.
+const LONGEST_LAG: usize = 8;
+
 pub struct Candidate {
     pub node: Node,
     pub cycles: f64,
@@ -21,7 +24,7 @@ pub struct Candidate {
 
 pub struct Search<'a> {
     pub model: &'a Model<'a>,
-    finds_parallel_loops: bool,
+    pub finds_parallel_loops: bool,
     estimates: Cell<usize>,
 }
 
@@ -82,8 +85,20 @@ impl<'a> Search<'a> {
 
     /// A loop around `body`, which is marked parallel if it could be.
     pub fn repeat(&self, group: &Group, rows: &Rows, kind: Kind, body: Node) -> Result<Node> {
-        let parallel = self.finds_parallel_loops && group.is_parallel(rows)?;
-        Ok(Node::Loop(Loop { rows: rows.clone(), kind, parallel, body: body.into() }))
+        let is_free = self.finds_parallel_loops && group.is_parallel(rows)?;
+        let lag = match &body {
+            Node::Loop(inner) if self.finds_parallel_loops && !is_free && group.lag(rows)? == Some(0) => {
+                group.lag(&inner.rows)?.filter(|lag| *lag <= LONGEST_LAG)
+            }
+            _ => None,
+        };
+        Ok(Node::Loop(Loop {
+            rows: rows.clone(),
+            kind,
+            parallel: is_free || lag.is_some(),
+            lag,
+            body: body.into(),
+        }))
     }
 
     /// Lanes that depend on each other run the last loop as a wavefront, each behind the one before.

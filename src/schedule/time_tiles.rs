@@ -52,6 +52,10 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     let mut tiles: Vec<_> = tiles.map(|(position, rows)| (rows, Kind::Tile(size(position)))).collect();
     // The window slides fastest.
     tiles.reverse();
+    // Threads follow each other down the outermost dimension, since a row has too few tiles.
+    if search.finds_parallel_loops && tiles.len() > 1 && tiles.len() + 1 == free.len() {
+        tiles.insert(0, (&space[0], Kind::Tile(if free.len() > 3 { 3 } else { 8 } * OUTERMOST)));
+    }
     let outer = [(&time, Kind::Tile(SWEEPS[SWEEPS.len() - 1]))].into_iter().chain(tiles.iter().copied());
     let inner = outer
         .chain([(&time, Kind::POINT)])

@@ -5,7 +5,8 @@
 //! part, the source must come first. A strip may start anywhere, so a pair is taken to be in one
 //! strip if that is possible at all, and its distance may never be negative. What is still together
 //! at a statement must be in different jammed copies, in order. So every pair keeps its order.
-//! Two steps of a reduction may change places, but never run at once.
+//! Two steps of a reduction may change places, but never run at once. In a pipeline, the source must also
+//! be no further along the inner loop than the sink waits for.
 //!
 //! Storage is shared only where that cannot show: a packed operand has no store to it pending, and
 //! the iterations that share a temporary have no dependence through it.
@@ -145,8 +146,16 @@ impl<'a> Walk<'a> {
         for each in std::mem::take(&mut self.together) {
             let ((source, sink), dims) = (ends(self.scop, &own.rows, each.dependence)?, each.pairs.dims());
             each.forbid_order(&Cond::lt(&sink, &source))?;
-            if own.parallel {
-                each.forbid(&!Cond::equal(&sink, &source))?;
+            match (own.lag, &*own.body) {
+                (Some(lag), Node::Loop(inner)) if own.parallel => {
+                    let (from, to) = ends(self.scop, &inner.rows, each.dependence)?;
+                    each.forbid(
+                        &Cond::lt(&sink, &source)
+                            .or(Cond::lt(&source, &sink).and(Cond::lt(to + lag as i128, from))),
+                    )?;
+                }
+                (None, _) if !own.parallel => {}
+                _ => each.forbid(&!Cond::equal(&sink, &source))?,
             }
             let pairs =
                 each.pairs.resize(dims + 1).such_that(&in_strip(&source, dims).and(in_strip(&sink, dims)));

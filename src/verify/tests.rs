@@ -94,6 +94,17 @@ fn threads_may_not_share_a_dependence() {
 }
 
 #[test]
+fn a_pipeline_must_lag_as_far_as_a_dependence_runs_back() {
+    let lagging = |lag| {
+        let Node::Loop(own) = threaded(plain(&[FIRST])) else { unreachable!() };
+        Node::Loop(Loop { lag: Some(lag), ..own })
+    };
+    assert_eq!(verdict(&recurrence(1, 0), &lagging(0)), Ok(()));
+    assert_eq!(verdict(&recurrence(1, -2), &lagging(2)), Ok(()));
+    assert_eq!(verdict(&recurrence(1, -2), &lagging(1)), REVERSED);
+}
+
+#[test]
 fn statements_may_not_pass_each_other() {
     assert_eq!(verdict(&pipeline(1), &plain(&[SECOND, FIRST])), Ok(()));
     assert_eq!(verdict(&pipeline(0), &plain(&[SECOND, FIRST])), Err(Refusal::Order(FIRST, SECOND)));
