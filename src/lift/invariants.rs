@@ -11,6 +11,20 @@ use crate::detect::is_version_call;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
 
+/// The constant in `min(n - start, 32)` and its kin, looking through so many operations.
+fn ceiling(value: Value, depth: usize) -> Option<i128> {
+    let Some((operation, operands)) = value.operation() else {
+        return value.as_integer().filter(|value| *value > 0);
+    };
+    let mut ceilings = operands.iter().map(|operand| ceiling(*operand, depth.checked_sub(1)?));
+    match operation {
+        Operation::Intrinsic("smin" | "umin") => ceilings.flatten().min(),
+        Operation::Cast(Cast::SExt | Cast::ZExt | Cast::Trunc) | Operation::Freeze => ceilings.next()?,
+        Operation::Binary(Binary::Add) => ceilings.next()??.checked_add(operands[1].as_integer()?),
+        _ => None,
+    }
+}
+
 impl Evaluator<'_> {
     /// An argument of the generated function.
     pub fn input(&mut self, value: Value, ty: Ty) -> InvariantId {
@@ -18,7 +32,9 @@ impl Evaluator<'_> {
             self.inputs.push(value);
             self.inputs.len() - 1
         });
-        self.invariants.intern(Invariant::Input(index), ty, || value.name())
+        let id = self.invariants.intern(Invariant::Input(index), ty, || value.name());
+        self.invariants.ceilings.extend(ceiling(value, 3).map(|ceiling| (id, ceiling)));
+        id
     }
 
     pub fn invariant(&mut self, value: Value) -> Option<InvariantId> {

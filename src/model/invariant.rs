@@ -1,7 +1,7 @@
 //! Values that stay the same while a SCoP runs, as a graph over the host function's values.
 
 use super::{Operation, Ty};
-use crate::algebra::{Poly, Var};
+use crate::algebra::{Monomial, Poly, Var};
 use std::collections::{BTreeSet, HashMap};
 
 /// Also the index of the parameter that stands for the value in polynomials.
@@ -61,6 +61,8 @@ pub struct Invariants {
     nodes: Vec<(Invariant, Ty)>,
     names: Vec<String>,
     known: HashMap<(Invariant, Ty), InvariantId>,
+    /// What some inputs are seen never to exceed, such as the size of a block. Only estimates use it.
+    pub ceilings: HashMap<InvariantId, i128>,
 }
 
 impl Invariants {
@@ -93,6 +95,18 @@ impl Invariants {
     /// Empty for a value that the IR does not name.
     pub fn name(&self, id: InvariantId) -> &str {
         &self.names[id.0]
+    }
+
+    /// The most that a sum of such inputs can be.
+    pub fn ceiling(&self, poly: &Poly) -> Option<i128> {
+        let term = |(vars, coefficient): (&Monomial, i128)| match vars[..] {
+            [] => Some(coefficient),
+            [Var::Param(index)] if coefficient > 0 => {
+                coefficient.checked_mul(*self.ceilings.get(&InvariantId(index))?)
+            }
+            _ => None,
+        };
+        poly.terms().map(term).sum()
     }
 
     pub fn operands(&self, id: InvariantId) -> Vec<InvariantId> {

@@ -39,6 +39,8 @@ pub struct Choice {
 
 /// The least predicted gain that is taken for real. Predictions are often a fifth off.
 const LEAST_GAIN: f64 = 1.35;
+/// The same inside a tile that the programmer made, where the data are in the cache and the loops short.
+const LEAST_GAIN_IN_A_BLOCK: f64 = 5.0;
 
 /// Turns down, without isl, a nest that only streams through its arrays.
 pub fn screen(scop: &Scop) -> Result<(), &'static str> {
@@ -99,7 +101,7 @@ pub fn choose(
         if has_threads {
             worth_threads = judge.worth_threads();
         }
-        worthwhile = match gain >= LEAST_GAIN {
+        worthwhile = match gain >= if sizes.is_one_block { LEAST_GAIN_IN_A_BLOCK } else { LEAST_GAIN } {
             true => judge.worthwhile(),
             false if has_threads && gain >= 0.9 && worth_threads.at_once != Cond::FALSE => {
                 worth_threads.at_once.clone()

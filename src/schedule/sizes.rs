@@ -30,6 +30,8 @@ pub struct Sizes {
     lengths: Vec<Vec<Length>>,
     /// For each statement, the part of its bounding box that its domain fills.
     pub densities: Vec<f64>,
+    /// Whether the nest does one block of a computation that the programmer has tiled.
+    pub is_one_block: bool,
 }
 
 impl Sizes {
@@ -37,7 +39,8 @@ impl Sizes {
     pub fn new(scop: &Scop, pretend_large: bool) -> Result<Self> {
         let longest = scop.statements.iter().map(longest_runs).collect::<Result<Vec<_>>>()?;
         let usual = usual_length(scop, &longest);
-        let mut sizes = Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new() };
+        let mut sizes =
+            Self { symbols: Vec::new(), lengths: Vec::new(), densities: Vec::new(), is_one_block: false };
         for (statement, longest) in scop.statements.iter().zip(&longest) {
             let (mut lengths, mut density, shape) = (Vec::new(), 1.0, statement.domain.to_cond()?);
             let mut slants = 0.0;
@@ -65,7 +68,12 @@ impl Sizes {
                                 outer.parametric_maximum(&iterator)? - outer.parametric_minimum(&iterator)?
                             }
                         };
-                        sizes.symbol(value + 1, assumed)
+                        let ceiling = scop.invariants.ceiling(&value).filter(|_| !pretend_large);
+                        sizes.is_one_block |= ceiling.is_some_and(|most| (most as f64) < assumed);
+                        sizes.symbol(
+                            value + 1,
+                            ceiling.map_or(assumed, |most| assumed.min((most as f64 + 1.0).max(1.0))),
+                        )
                     }
                 });
                 let is_slanted = |poly: &Poly| {
