@@ -18,6 +18,8 @@ use std::collections::HashSet;
 pub const MAX_DEPTH: usize = 10;
 /// The most instructions in one region.
 pub const MAX_INSTRUCTIONS: usize = 3000;
+/// How many blocks, branches and loops two nests may span if they are to be fused.
+const MOST_SEGMENTS: usize = 8;
 /// On the loops of a nest that already has its optimized version, or is switched off.
 pub const DONE_MARK: &str = "polytile.done";
 /// On generated functions, which are never optimized again.
@@ -39,6 +41,14 @@ impl Region {
     fn new(graph: &Graph, level: Level, segment: Segment, extent: Extent) -> Self {
         let blocks = segment.nodes.iter().flat_map(|node| graph.blocks_of(*node)).collect();
         Self { level, nodes: segment.nodes, blocks, exit: segment.exit, extent }
+    }
+
+    /// From the start of this region to the end of a later one, if that is a region too.
+    pub fn up_to(&self, last: &Region, graph: &Graph) -> Option<Region> {
+        let first = graph.segment(self.level, self.nodes[0]).filter(|_| self.level == last.level);
+        let segments = std::iter::successors(first, |segment| graph.segment_after(self.level, segment));
+        let segment = segments.take(MOST_SEGMENTS).find(|segment| segment.exit == last.exit)?;
+        Some(Self::new(graph, self.level, segment, self.extent)).filter(|region| region.screen(graph).is_ok())
     }
 
     pub fn entry(&self) -> BlockId {

@@ -148,6 +148,17 @@ impl Scop {
         all.filter(move |(_, touch)| touch.place.array == array)
     }
 
+    /// Whether statements of different outermost loops use one array of several dimensions.
+    pub fn shares_a_matrix_between_nests(&self) -> bool {
+        self.array_ids().any(|array| {
+            let users = self
+                .touches(array)
+                .filter(|(id, touch)| self[*id].depth() > 1 && touch.place.subscripts.len() > 1);
+            let nests = Vec::from_iter(users.map(|(id, _)| self[id].loops[0]));
+            nests.first() != nests.last()
+        })
+    }
+
     pub fn is_written(&self, array: ArrayId) -> bool {
         self.touches(array).any(|(_, touch)| touch.writes)
     }

@@ -16,6 +16,7 @@ pub struct Cache {
     graph: OnceCell<Graph>,
     scops: OnceCell<Vec<Finding<Model>>>,
     nests: OnceCell<Vec<Finding<Lifted>>>,
+    pairs: OnceCell<Vec<(Region, Lifted)>>,
 }
 
 pub struct Model {
@@ -75,16 +76,38 @@ impl Unit<'_> {
                 )
                 .into());
             }
-            let options = region.headers(graph).flat_map(|header| self.analyses.loop_options(graph[header]));
-            if options.into_iter().any(|option| is_pragma(&option)) {
-                return Err(Obstacle::Pragma.into());
-            }
-            self.lift(
-                region,
-                Request { only_promising: !force, with_uses: false, isl_operations: ISL_OPERATIONS },
-            )
+
+            self.lift_nest(region)
         };
         self.cache.nests.get_or_init(|| detect::find(graph, Extent::Nest, attempt))
+    }
+
+    /// Neighbouring nests of two loops each that pass over the same matrix, as one region.
+    pub fn pairs(&self) -> &[(Region, Lifted)] {
+        self.cache.pairs.get_or_init(|| {
+            let graph = self.graph();
+            let nests = Vec::from_iter(self.nests().iter().filter(|nest| nest.region.depth(graph) > 1));
+            let is_flat = |nest: &&Finding<Lifted>| nest.outcome.is_ok() && nest.region.depth(graph) == 2;
+            let join = |pair: &[&Finding<Lifted>]| {
+                let [first, second] = [0, 1].map(|at| &pair[at].region);
+                let region = first.up_to(second, graph)?;
+                let lifted = self.lift_nest(&region).ok()?;
+                let is_alike = self.options(first) == self.options(second);
+                (is_alike && lifted.scop.shares_a_matrix_between_nests()).then_some((region, lifted))
+            };
+            nests.windows(2).filter(|pair| pair.iter().all(is_flat)).filter_map(join).collect()
+        })
+    }
+
+    fn lift_nest(&self, region: &Region) -> Result<Lifted, Rejection> {
+        let graph = self.graph();
+        let mut options = region.headers(graph).flat_map(|header| self.analyses.loop_options(graph[header]));
+        if options.any(|option| is_pragma(&option)) {
+            return Err(Obstacle::Pragma.into());
+        }
+
+        let only_promising = !self.session.options.force;
+        self.lift(region, Request { only_promising, with_uses: false, isl_operations: ISL_OPERATIONS })
     }
 
     fn lift(&self, region: &Region, request: Request) -> Result<Lifted, Rejection> {

@@ -74,18 +74,34 @@ impl Unit<'_> {
     }
 
     fn optimized_versions(&self) -> Vec<Version<'_>> {
-        let nests = self.nests().iter().filter(|finding| self.selects(&finding.region));
-        nests.filter_map(|nest| self.optimized(&nest.region, self.accepted(nest)?)).collect()
+        let mut versions = Vec::<Version>::new();
+        for nest in self.nests().iter().filter(|finding| self.selects(&finding.region)) {
+            let entry = nest.region.entry();
+            if versions.last().is_some_and(|fused| fused.region.blocks.contains(&entry)) {
+                self.remark(&nest.region, RemarkKind::Passed, "optimized: fused with the nest before it");
+                continue;
+            }
+            let pair = self.pairs().iter().find(|(region, _)| region.entry() == entry);
+            let fused = pair.and_then(|(region, lifted)| self.optimized(region, lifted, true));
+            versions.extend(fused.or_else(|| self.optimized(&nest.region, self.accepted(nest)?, false)));
+        }
+        versions
     }
 
-    fn optimized<'a>(&self, region: &'a Region, lifted: &'a Lifted) -> Option<Version<'a>> {
+    /// A pair of nests is declined in silence, since each of them is tried next.
+    fn optimized<'a>(&self, region: &'a Region, lifted: &'a Lifted, is_pair: bool) -> Option<Version<'a>> {
         let options = self.options(region);
         let attempt = || -> Result<_, Decline> {
             let (scop, choice) = optimize::plan(&lifted.scop, self.target(), &options)?;
             Ok((optimize::generate(&scop, &choice, self.target(), &options)?, scop, choice))
         };
-        let outcome = boundary::contain(self.function, attempt)?;
-        let (generated, scop, choice) = outcome.inspect_err(|why| self.explain_decline(region, why)).ok()?;
+        let explain = |why: &Decline| {
+            if !is_pair || matches!(why, Decline::Refused(_)) {
+                self.explain_decline(region, why)
+            }
+        };
+        let (generated, scop, choice) =
+            boundary::contain(self.function, attempt)?.inspect_err(explain).ok()?;
         self.explain_plan(region, &scop, &choice.plan);
         Some(self.version(region, lifted, &scop, generated))
     }

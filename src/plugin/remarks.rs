@@ -88,7 +88,12 @@ fn steps(scop: &Scop, plan: &Node) -> String {
         let points = path.iter().filter(|own| !matches!(own.kind, Kind::Tile(_)));
         !points.filter_map(|own| own.rows[id].variables().pop_last()).is_sorted()
     });
+    let is_fused = has(&|own| {
+        let nests = Vec::from_iter(own.rows.keys().filter_map(|id| scop[*id].loops.first()));
+        nests.first() != nests.last()
+    });
     let found = [
+        (is_fused, "fused"),
         (is_distributed, "distributed"),
         (is_interchanged, "interchanged"),
         (has(&|own| own.rows.values().any(|row| row.varying_part().terms().count() > 1)), "skewed"),

@@ -7,7 +7,7 @@
 //! Strips keep what the statements share in the cache, and their temporaries small.
 
 use super::group::Group;
-use super::rows;
+use super::rows::{self, Pairing};
 use super::search::{Contest, Search};
 use crate::isl::Result;
 use crate::plan::{Kind, Node};
@@ -17,7 +17,7 @@ const SMALL: usize = 48;
 const MEDIUM: usize = 192;
 const LARGE: usize = 576;
 
-fn distributed(search: &Search, group: &Group) -> Result<Option<Node>> {
+pub fn distributed(search: &Search, group: &Group) -> Result<Option<Node>> {
     // Statements of one source loop stay together at first; their own contest may part them.
     let mut parts = group.clusters(|id| group.next_loop(id));
     if parts.len() == 1 {
@@ -39,15 +39,23 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
 }
 
 pub fn offer_in_strips(contest: &mut Contest) -> Result<()> {
-    let (search, group) = (contest.search, contest.group);
-    let main = group.main().expect("a group with a loop");
+    in_strips(contest.search, contest.group, Pairing::ByLoop)?
+        .into_iter()
+        .for_each(|node| _ = contest.offer(node));
+    Ok(())
+}
+
+pub fn in_strips(search: &Search, group: &Group, pairing: Pairing) -> Result<Vec<Node>> {
+    let (main, mut plans) = (group.main().expect("a group with a loop"), Vec::new());
     let span = &group.spans[&main];
     if group.components().len() == 1 || span.is_tiled {
-        return Ok(());
+        return Ok(plans);
     }
     let mut shared = Vec::new();
     for iterator in group.free(main).take(2) {
-        shared.push(rows::find(group, main, iterator, &[])?.map(|rows| (rows, span.extent[iterator])));
+        shared.push(
+            rows::find_paired(group, main, iterator, &[], pairing)?.map(|rows| (rows, span.extent[iterator])),
+        );
     }
     let narrow = 2 * search.model.lanes(group).unwrap_or(4);
     let choices: [&[(usize, usize)]; 5] =
@@ -64,12 +72,12 @@ pub fn offer_in_strips(contest: &mut Contest) -> Result<()> {
         };
         let inner = strips.iter().try_fold(group.clone(), |outer, (rows, kind)| outer.inside(rows, *kind))?;
         if let Some(body) = distributed(search, &inner)? {
-            contest.offer(
+            plans.push(
                 strips
                     .iter()
                     .try_rfold(body, |body, (rows, kind)| search.repeat(group, rows, *kind, body))?,
             );
         }
     }
-    Ok(())
+    Ok(plans)
 }

@@ -6,6 +6,7 @@
 mod blocks;
 mod cost;
 mod distribute;
+mod fuse;
 mod group;
 mod lanes;
 mod pack;
@@ -89,8 +90,11 @@ pub fn choose(
     let machine = cost::Machine { scop, profiles: &profiles, target, may_allocate: !options.no_heap };
     let model = cost::Model::new(machine, &sizes, &sizes.assumed());
     let root = group::Group::whole(scop, dependences, model.spans());
-    let mut plan =
-        search::Search::new(&model, options.parallel).best(&root)?.map_or(original.clone(), |best| best.node);
+    let search = search::Search::new(&model, options.parallel);
+    let mut plan = search.best(&root)?.map_or(original.clone(), |best| best.node);
+    if !options.force && scop.shares_a_matrix_between_nests() && !fuse::pays(&search, &root, &plan)? {
+        return Ok(None);
+    }
     parallel::keep_best_loops(&mut plan, &model, options.force);
     let cycles = model.cycles(&plan, &root.spans);
     log::debug!("{cycles:.3e} cycles for the chosen {}", crate::loops::print::outline(&plan));

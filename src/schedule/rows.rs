@@ -22,6 +22,8 @@ pub enum Pairing {
     ByLoop,
     /// Those in the same subscript of their stores, as when one statement fills rows and the other columns.
     ByStore,
+    /// Those in the same subscript of an array that both use, as in products with a matrix and its transpose.
+    ByLoad,
 }
 
 pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<Option<Rows>> {
@@ -102,7 +104,7 @@ fn candidates(
         let stored = |slots: &[(bool, usize, usize)]| slots.iter().find(|slot| slot.0).map(|slot| slot.1);
         (
             pairing == Pairing::ByLoop && own.loops[*depth] == model.loops[iterator],
-            stored(&found) == stored(&wanted),
+            pairing != Pairing::ByLoad && stored(&found) == stored(&wanted),
             found.iter().filter(|slot| wanted.contains(slot)).count(),
         )
     };
@@ -118,7 +120,13 @@ fn candidates(
     });
     let embedded =
         places.chain(fixed.into_iter().map(Poly::iter)).chain([Poly::default()]).filter(|_| may_embed);
-    free.retain(|depth| may_embed || matches!(likeness(depth), (true, ..) | (_, true, _)));
+    free.retain(|depth| {
+        may_embed
+            || matches!(
+                (likeness(depth), pairing),
+                ((true, ..) | (_, true, _), _) | ((.., 1..), Pairing::ByLoad)
+            )
+    });
     free.into_iter().map(Poly::iter).chain(embedded).collect()
 }
 

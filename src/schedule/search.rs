@@ -2,7 +2,7 @@
 
 use super::cost::Model;
 use super::group::Group;
-use super::{blocks, distribute, lanes, panels, pivot, rows, time_tiles};
+use super::{blocks, distribute, fuse, lanes, panels, pivot, rows, time_tiles};
 use crate::isl::Result;
 use crate::model::StmtId;
 use crate::plan::{Kind, Loop, Node, Rows};
@@ -37,12 +37,13 @@ pub struct Contest<'a> {
 
 /// Each offers its plans for the contest's group. Simple ones come first, and so do those that seldom apply,
 /// which must not find the budget spent.
-const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 8] = [
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 9] = [
     lanes::offer,
     blocks::offer,
     distribute::offer,
     keep_outer_loop,
     distribute::offer_in_strips,
+    fuse::offer,
     time_tiles::offer,
     pivot::offer,
     panels::offer,

@@ -95,7 +95,7 @@ pub fn matrix_vector(builder: &mut Builder) -> Vec<Statement> {
     let mut inner = vec![builder.reduce(&sum, term)];
     let weight = if builder.chance(50) { read(&by_row) } else { builder.operand(&[I]) };
     let scatter = vec![builder.reduce(&by_column, matrix * weight)];
-    let placement = builder.random.u32(..4);
+    let placement = builder.random.u32(..5);
     if placement == 0 {
         inner.extend(scatter.clone());
     }
@@ -107,6 +107,10 @@ pub fn matrix_vector(builder: &mut Builder) -> Vec<Statement> {
     let mut nests = builder.nest(&[(I, N)], row);
     if placement == 2 {
         nests.extend(builder.shuffled_nest(&[(I, N), (J, M)], scatter));
+    } else if placement == 3 {
+        let mut column = vec![assign(&by_column, Value::Constant(0)), builder.span(I, ZERO, N, scatter)];
+        column.extend(builder.chance(40).then(|| assign(&by_column, read(&by_column) * Value::Alpha)));
+        nests.extend(builder.nest(&[(J, M)], column));
     }
     nests
 }

@@ -23,7 +23,7 @@ const FAMILIES: [(Family, usize); 15] = [
     (algebra::product, 8),
     (algebra::work_array_product, 1),
     (algebra::blocked_product, 1),
-    (algebra::matrix_vector, 2),
+    (algebra::matrix_vector, 3),
     (algebra::factorization, 3),
     (algebra::triangular_solve, 2),
     (tables::shortest_paths, 1),
