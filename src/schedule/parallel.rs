@@ -1,6 +1,6 @@
 //! Of the loops that could run in parallel, keeps one on each path: the outermost with many iterations.
 
-use super::cost::{Model, Spans};
+use super::cost::{parts, Model, Spans};
 use crate::model::Storage;
 use crate::plan::{Kind, Node};
 
@@ -11,7 +11,7 @@ const MANY_ITERATIONS: f64 = 16.0;
 
 /// Each iteration of a pipelined loop needs this many steps of this length, to overlap and to repay the waiting.
 const FEWEST_STEPS: f64 = 5.0;
-const LEAST_STEP_CYCLES: f64 = 1500.0;
+const LEAST_STEP_CYCLES: f64 = 400.0;
 
 pub fn keep_best_loops(plan: &mut Node, model: &Model, force: bool) {
     let scop = model.scop();
@@ -36,15 +36,13 @@ fn clear(node: &mut Node) {
 
 /// Returns whether a loop was kept.
 fn keep(node: &mut Node, model: &Model, spans: &Spans, force: bool) -> bool {
-    let mut spans: Spans =
-        spans.iter().filter(|(id, _)| node.runs(**id)).map(|(id, span)| (*id, span.clone())).collect();
+    let mut spans = spans.clone();
     let is_marked = matches!(node, Node::Loop(own) if own.parallel);
     let cycles = if is_marked { model.cycles(node, &spans) } else { 0.0 };
     let Node::Loop(own) = node else {
-        return node
-            .children_mut()
-            .into_iter()
-            .fold(false, |kept, child| keep(child, model, &spans, force) | kept);
+        let parts = Vec::from_iter(parts(node, &spans).into_iter().map(|(_, spans)| spans));
+        let children = node.children_mut().into_iter().zip(&parts);
+        return children.fold(false, |kept, (child, spans)| keep(child, model, spans, force) | kept);
     };
     let trips = spans.iter().map(|(id, span)| span.trips(&own.rows[id], own.kind)).fold(1.0, f64::max);
     spans.iter_mut().for_each(|(id, span)| span.enter(&own.rows[id], own.kind));

@@ -81,6 +81,21 @@ fn in_node(spans: &Spans, node: &Node) -> Spans {
     spans.iter().filter(|(id, _)| node.runs(**id)).map(|(id, span)| (*id, span.clone())).collect()
 }
 
+/// The children of a node that is not a loop, each with what it has of the statements.
+pub fn parts<'n>(node: &'n Node, spans: &Spans) -> Vec<(&'n Node, Spans)> {
+    let mut parts = Vec::from_iter(node.children().into_iter().map(|child| (child, in_node(spans, child))));
+    let Node::Split(split) = node else { return parts };
+    for ((_, own), is_first) in parts.iter_mut().zip([true, false]) {
+        for (id, span) in own {
+            // A split at a pivot cuts the loop in half, on average.
+            let half = span.iterator_in(&split.rows[id]).map_or(1.0, |iterator| span.extent[iterator] / 2.0);
+            let size = if split.cut == Cut::Before { half } else { span.strips[split.depth].into() };
+            span.cut(&split.rows[id], split.cut, size, is_first);
+        }
+    }
+    parts
+}
+
 impl<'a> Model<'a> {
     pub fn new(machine: Machine<'a>, sizes: &Sizes, values: &[f64]) -> Self {
         let scop = machine.scop;
@@ -195,7 +210,7 @@ impl<'a> Model<'a> {
         match node {
             Node::Loop(own) if own.parallel => most_runs(spans),
             Node::Loop(own) => self.teams(&own.body, &inside(spans, own)),
-            _ => node.children().into_iter().map(|child| self.teams(child, &in_node(spans, child))).sum(),
+            _ => parts(node, spans).iter().map(|(child, spans)| self.teams(child, spans)).sum(),
         }
     }
 
@@ -226,7 +241,7 @@ impl<'a> Model<'a> {
         std::array::from_fn(|level| self.levels[level].cost(&all))
     }
 
-    fn visit<'n>(&self, node: &'n Node, spans: &Spans) -> Estimate {
+    fn visit(&self, node: &Node, spans: &Spans) -> Estimate {
         match node {
             Node::Statement(id) => {
                 let (profile, span, footprints) =
@@ -244,28 +259,7 @@ impl<'a> Model<'a> {
                 };
                 Estimate { compute, misses: self.cold(&footprints), footprints, crowding: 1.0 }
             }
-            Node::Sequence(parts) => {
-                self.in_turn(spans, parts.iter().map(|part| (part, in_node(spans, part))).collect())
-            }
-            Node::Split(split) => {
-                let side = |node: &'n Node, is_first: bool| {
-                    let mut own = in_node(spans, node);
-                    for (id, span) in &mut own {
-                        // A split at a pivot cuts the loop in half, on average.
-                        let half = span
-                            .iterator_in(&split.rows[id])
-                            .map_or(1.0, |iterator| span.extent[iterator] / 2.0);
-                        span.cut(
-                            &split.rows[id],
-                            split.cut,
-                            if split.cut == Cut::Before { half } else { span.strips[split.depth].into() },
-                            is_first,
-                        );
-                    }
-                    (node, own)
-                };
-                self.in_turn(spans, vec![side(&split.first, true), side(&split.second, false)])
-            }
+            Node::Sequence(_) | Node::Split(_) => self.in_turn(spans, parts(node, spans)),
             Node::Pack(pack) => self.pack(pack, spans),
             Node::Loop(own) => self.repeat(own, spans),
         }
