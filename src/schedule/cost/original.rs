@@ -8,6 +8,8 @@ use crate::plan::{Kind, Node};
 
 /// LLVM unrolls a loop with a constant length up to this, and may then vectorize the one around it.
 const UNROLLED_BY_LLVM: f64 = 16.0;
+/// And a longer one if that comes to about this many operations.
+const UNROLLED_OPERATIONS: f64 = 200.0;
 
 impl Model<'_> {
     /// The original, as LLVM would compile it.
@@ -59,8 +61,9 @@ impl Model<'_> {
             let suits = |(id, row): (&StmtId, _)| {
                 let (span, profile) = (&self.roots[id], self.profile(*id));
                 let Some(iterator) = span.iterator_in(row) else { return false };
+                let longest = UNROLLED_BY_LLVM.max(UNROLLED_OPERATIONS / profile.ops.len() as f64);
                 let is_short = (iterator + 1..profile.depth)
-                    .all(|inner| span.is_known(inner) && span.extent[inner] <= UNROLLED_BY_LLVM);
+                    .all(|inner| span.is_known(inner) && span.extent[inner] <= longest);
                 let member = Member {
                     profile,
                     span: span.clone(),
