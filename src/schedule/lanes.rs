@@ -25,6 +25,8 @@ const JAMS: [usize; 2] = [4, 8];
 /// The steps of a sum in one cache tile. A tile that must wait for its own first part is shorter.
 const DEPTH: usize = 256;
 const DEPENDENT_DEPTH: usize = 128;
+/// Unless it is packed, a vector from more rows takes long to compile and is no faster.
+const MOST_ROWS_IN_A_VECTOR: usize = 16;
 /// The most operations in one unrolled tile.
 const LARGEST_TILE: usize = 700;
 
@@ -152,6 +154,13 @@ impl Kernel<'_> {
 
     fn shapes(&self, widest: usize) -> Vec<Shape> {
         let (model, has_loops) = (self.search.model, self.body.loops().count() > 0);
+        let crosses_rows =
+            self.vector.is_some_and(|axis| model.profile(self.main).crosses_rows(axis.iterator));
+        let widest = if crosses_rows && !(has_loops && self.jam.is_some()) {
+            widest.min(MOST_ROWS_IN_A_VECTOR)
+        } else {
+            widest
+        };
         let lanes =
             self.vector.map_or(1, |axis| widest.min((self.extent(axis) as usize).next_power_of_two()));
         let sizes: Vec<_> = match (self.jam, self.vector) {
@@ -162,8 +171,6 @@ impl Kernel<'_> {
             }
             (_, None) => JAMS.into_iter().map(|jam| (jam, 1)).collect(),
         };
-        let crosses_rows =
-            self.vector.is_some_and(|axis| model.profile(self.main).crosses_rows(axis.iterator));
         let unrolls = if has_loops && crosses_rows && self.jam.is_none() {
             &[lanes.min(8), lanes.min(4), 1][..]
         } else {
