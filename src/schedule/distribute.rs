@@ -39,7 +39,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
 }
 
 pub fn offer_in_strips(contest: &mut Contest) -> Result<()> {
-    in_strips(contest.search, contest.group, Pairing::ByLoop)?
+    in_strips(contest.search, contest.group, Pairing::Loops)?
         .into_iter()
         .for_each(|node| _ = contest.offer(node));
     Ok(())

@@ -64,7 +64,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
         })
     };
     let (Some(before), Some(after)) = (around(&first)?, around(&last)?) else { return Ok(()) };
-    for passes in in_strips(search, &group.only(&order.concat()), Pairing::ByLoad)? {
+    for passes in in_strips(search, &group.only(&order.concat()), Pairing::Loads)? {
         contest.offer(Node::sequence(
             [before.clone(), Some(passes), after.clone()].into_iter().flatten().collect(),
         ));

@@ -70,7 +70,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     }
     let mut tried = Vec::new();
     for pairing in
-        [Pairing::ByLoop].into_iter().chain((group.components().len() == 1).then_some(Pairing::ByStore))
+        [Pairing::Loops].into_iter().chain((group.components().len() == 1).then_some(Pairing::Stores))
     {
         let mut found = Vec::new();
         for iterator in group.free(main) {

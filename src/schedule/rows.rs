@@ -19,15 +19,15 @@ pub type Skew<'a> = &'a [(&'a Rows, i128)];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pairing {
     /// Those of one source loop.
-    ByLoop,
+    Loops,
     /// Those in the same subscript of their stores, as when one statement fills rows and the other columns.
-    ByStore,
+    Stores,
     /// Those in the same subscript of an array that both use, as in products with a matrix and its transpose.
-    ByLoad,
+    Loads,
 }
 
 pub fn find(group: &Group, seed: StmtId, iterator: usize, skew: Skew) -> Result<Option<Rows>> {
-    find_paired(group, seed, iterator, skew, Pairing::ByLoop)
+    find_paired(group, seed, iterator, skew, Pairing::Loops)
 }
 
 pub fn find_paired(
@@ -103,8 +103,8 @@ fn candidates(
         let found = slots(own, *depth);
         let stored = |slots: &[(bool, usize, usize)]| slots.iter().find(|slot| slot.0).map(|slot| slot.1);
         (
-            pairing == Pairing::ByLoop && own.loops[*depth] == model.loops[iterator],
-            pairing != Pairing::ByLoad && stored(&found) == stored(&wanted),
+            pairing == Pairing::Loops && own.loops[*depth] == model.loops[iterator],
+            pairing != Pairing::Loads && stored(&found) == stored(&wanted),
             found.iter().filter(|slot| wanted.contains(slot)).count(),
         )
     };
@@ -124,7 +124,7 @@ fn candidates(
         may_embed
             || matches!(
                 (likeness(depth), pairing),
-                ((true, ..) | (_, true, _), _) | ((.., 1..), Pairing::ByLoad)
+                ((true, ..) | (_, true, _), _) | ((.., 1..), Pairing::Loads)
             )
     });
     free.into_iter().map(Poly::iter).chain(embedded).collect()
