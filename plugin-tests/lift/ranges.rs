@@ -162,7 +162,29 @@ fn narrow_counters(a: &[i16], b: &[i16], c: &mut [i32], n: u32) {
     }
 }
 
+// CHECK-DAG: polytile: swapped_with_a_local: optimized 2,
+#[no_mangle]
+#[inline(never)]
+fn swapped_with_a_local(grid: &mut Vec<f64>, n: usize, steps: u32) {
+    let mut next = grid.clone();
+    for _ in 0..steps {
+        for i in 1..n - 1 {
+            for j in 1..n - 1 {
+                next[i * n + j] = grid[i * n + j - n] + 0.3 * grid[i * n + j + 1];
+            }
+        }
+        std::mem::swap(grid, &mut next);
+    }
+}
+
 fn main() {
+    for steps in [4, 5] {
+        on_result(529, |out| {
+            let mut grid = numbers(529);
+            swapped_with_a_local(&mut grid, black_box(23), black_box(steps));
+            out.copy_from_slice(&grid);
+        });
+    }
     on_result(23, |out| reversed(&numbers(529), out, black_box(23)));
     on_result(23, |out| reversed(&numbers(500), out, black_box(23)));
     on_result(529, |out| inclusive_triangle(out, black_box(23)));

@@ -98,8 +98,18 @@ impl Extent {
 impl Checker<'_> {
     pub(super) fn overlap(&mut self) -> Result<()> {
         let scop = self.scop;
-        let mut extents = Vec::new();
+        let (mut extents, mut cells) = (Vec::new(), Vec::new());
         for id in scop.array_ids() {
+            if let Storage::Memory { base, .. } = scop[id].storage {
+                if let Invariant::Cell { base, offset } = *scop.invariants.node(base) {
+                    cells.push((base, offset));
+                    extents.push(Extent {
+                        written: true,
+                        ..Extent::read(base.poly() + offset, scop[id].element.bytes())
+                    });
+                    continue;
+                }
+            }
             let is_visible = matches!(scop[id].storage, Storage::Memory { .. } | Storage::Rows(_));
             if scop.touches(id).next().is_none()
                 || !is_visible && (scop[id].strides.len() < 2 || !scop.is_written(id))
@@ -120,14 +130,15 @@ impl Checker<'_> {
         }));
         for step in &self.steps {
             match step {
-                Step::Hoist { value, guard, .. } => {
-                    if let Invariant::Load { base, offset } = *scop.invariants.node(*value) {
+                Step::Hoist { value, guard, .. } => match *scop.invariants.node(*value) {
+                    Invariant::Load { base, offset } if !cells.contains(&(base, offset)) => {
                         extents.push(Extent {
                             touched: guard.clone(),
                             ..Extent::read(base.poly() + offset, scop.invariants.ty(*value).bytes())
-                        });
+                        })
                     }
-                }
+                    _ => {}
+                },
                 Step::EachRow { rows, fields, .. } => {
                     extents.extend(fields.iter().map(|(field, ty)| entries(field, rows, ty.bytes())))
                 }

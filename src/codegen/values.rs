@@ -74,6 +74,9 @@ impl<'a> Values<'a> {
         let value = match self.invariants.node(id) {
             Invariant::Constant(bits) => builder.constant(*bits, ty),
             Invariant::Formula(poly) => self.poly(poly),
+            Invariant::Cell { base, offset } => {
+                builder.offset(self.invariant(*base), builder.integer(*offset, Ty::INDEX))
+            }
             Invariant::Apply(operation, operands) => {
                 let mut operands: Vec<_> = operands.iter().map(|operand| self.invariant(*operand)).collect();
                 if operation.is_integer_division() {

@@ -2,6 +2,7 @@
 
 use super::linear::{ensure, or_opaque, Base, Binding, Evaluated, Linear, Opaque};
 use super::phases::Phase;
+use super::rotations::Rotations;
 use crate::algebra::{Poly, Var};
 use crate::detect::{effect_of, BlockId, Effect, Graph, Region};
 use crate::llvm::{Module, Opcode, Value};
@@ -42,8 +43,7 @@ pub struct Evaluator<'a> {
     /// For each pair of pointers that have been subtracted, the one taken for the end.
     pub ends: HashMap<(InvariantId, InvariantId), InvariantId>,
     pub phase: Phase,
-    /// The PHIs that swap their values, each with its value in every phase.
-    pub rotations: Vec<(Value, Vec<InvariantId>)>,
+    pub rotations: Rotations,
     /// Whether something depends on the outermost counter being odd.
     pub sees_parity: bool,
     fuel: usize,
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
             extents: BTreeSet::new(),
             ends: HashMap::new(),
             phase: Phase::ONLY,
-            rotations: Vec::new(),
+            rotations: Rotations::default(),
             sees_parity: false,
             fuel: FUEL,
             recursion: 0,

@@ -82,8 +82,11 @@ impl Lifter<'_, '_> {
             Storage::Local(bytes) => InvariantId::among(bytes.variables()).collect(),
             _ => Vec::new(),
         });
+        // One phase loads what only the next may use.
+        let swapped = self.evaluator.rotations.loads.iter().map(|(id, _)| *id);
         scop.invariants_in_use()
             .into_iter()
+            .chain(swapped)
             .chain(in_sizes)
             .chain(in_bounds)
             .chain(in_checks)

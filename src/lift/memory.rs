@@ -60,7 +60,12 @@ impl Memory {
             for instruction in evaluator.graph[block].instructions() {
                 for (pointer, ty) in pointers(instruction) {
                     let failure = |opaque| Failure::new(opaque, Obstacle::Subscript.at(instruction));
-                    match address(evaluator, pointer, ty, block) {
+                    let cell = evaluator
+                        .rotations
+                        .stores
+                        .get(&instruction)
+                        .map(|cell| Ok(Linear::pointer(Base::Pointer(*cell))));
+                    match cell.unwrap_or_else(|| address(evaluator, pointer, ty, block)) {
                         Ok(address) => memory.add(instruction, pointer, ty, address),
                         Err(Opaque { wish: None }) if instruction.opcode() == Some(Opcode::LLVMLoad) => {
                             memory.follow(evaluator, instruction).map_err(failure)?

@@ -36,6 +36,7 @@ mod pointees;
 mod quotients;
 mod repetition;
 mod results;
+mod rotations;
 mod shape;
 mod statements;
 mod tables;

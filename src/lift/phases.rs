@@ -18,9 +18,6 @@ use crate::isl::Set;
 use crate::llvm::Value;
 use crate::model::{InvariantId, LoopId, Operation, Predicate, Scop, Ty};
 
-/// Two buffers, or three for the previous, the current and the next step.
-const LONGEST_ROTATION: usize = 3;
-
 #[derive(Clone, Copy)]
 pub struct Phase {
     pub index: usize,
@@ -71,48 +68,15 @@ impl Evaluator<'_> {
         (self.region.extent == Extent::Nest && self.region.depth(self.graph) > 1).then_some(header)
     }
 
-    /// Finds the PHIs that hand their values round, and returns after how many iterations pointers and
-    /// indices return.
-    pub fn find_rotations(&mut self) -> usize {
-        let Some(header) = self.outermost_header() else { return 1 };
-        let successor = |phi: &Value| {
-            let next = self.only_incoming(*phi, header, true)?;
-            (next.is_phi() && next.block() == phi.block() && next.ty().is_some()).then_some(next)
-        };
-        let cycle = |phi: Value| {
-            let mut members: Vec<_> =
-                std::iter::successors(Some(phi), successor).take(LONGEST_ROTATION + 1).collect();
-            members.truncate(members.iter().skip(1).position(|member| *member == phi)? + 1);
-            Some(members)
-        };
-        let mut cycles: Vec<_> = self.graph[header].phis().filter_map(cycle).collect();
-        let period = cycles
-            .iter()
-            .filter(|cycle| cycle[0].ty().is_some_and(|ty| !ty.is_float()))
-            .map(Vec::len)
-            .max()
-            .unwrap_or(1);
-        cycles.retain(|cycle| period > 1 && cycle.len() == period);
-        for cycle in cycles {
-            let entering = |phi: &Value| match self.only_incoming(*phi, header, false) {
-                Some(start) => self.invariant(start),
-                None => Some(self.input(*phi, phi.ty()?)),
-            };
-            let Some(values) = cycle.iter().map(entering).collect() else { continue };
-            self.rotations.push((cycle[0], values));
-        }
-        period
-    }
-
     pub fn enter_phase(&mut self, phase: Phase) {
         self.phase = phase;
-        self.sites.clear();
+        self.sites = self.rotations.loads.iter().map(|(id, load)| (*id, *load, Poly::default())).collect();
         self.known_invariants =
-            self.rotations.iter().map(|(phi, values)| (*phi, Some(values[phase.index]))).collect();
+            self.rotations.values.iter().map(|(phi, values)| (*phi, Some(values[phase.index]))).collect();
     }
 
     pub fn rotates(&self, phi: Value) -> bool {
-        self.rotations.iter().any(|(other, _)| *other == phi)
+        self.rotations.values.iter().any(|(other, _)| *other == phi)
     }
 
     pub fn outermost_counters(&mut self) -> Counters {
@@ -133,7 +97,7 @@ impl Evaluator<'_> {
 
     /// The value of a rotating PHI when its loop is left, and what that needs.
     pub fn rotated_result(&mut self, phi: Value) -> Option<(InvariantId, Needs)> {
-        let values = self.rotations.iter().find(|(other, _)| *other == phi)?.1.clone();
+        let values = self.rotations.values.iter().find(|(other, _)| *other == phi)?.1.clone();
         let (last, period) = (self.last_iteration(self.region.entry()).ok()?, values.len() as i128);
         let phase = self.formula_for(&(&last.poly - last.poly.floor_div(period) * period));
         let mut result = values[0];

@@ -41,7 +41,7 @@ pub struct Lifter<'a, 'b> {
     pub control: &'b mut Control,
     pub memory: &'b Memory,
     pub declared: &'b mut Declared,
-    /// The loads behind bounds and addresses.
+    /// The loads behind bounds, addresses and swaps.
     pub hoisted: BTreeSet<InvariantId>,
     pub drafts: Vec<Draft>,
     pub home: HashMap<Value, StmtId>,
@@ -77,7 +77,8 @@ impl<'a, 'b> Lifter<'a, 'b> {
         let conds = control.edges.values().chain(control.checks.iter().map(|(_, cond)| cond));
         let roots = conds
             .flat_map(|cond| InvariantId::among(cond.variables()))
-            .chain(memory.addresses.values().flat_map(parameters));
+            .chain(memory.addresses.values().flat_map(parameters))
+            .chain(evaluator.rotations.loads.iter().map(|(id, _)| *id));
         let hoisted = evaluator.invariants.loads_behind(roots);
         let position = evaluator
             .region

@@ -49,6 +49,12 @@ pub enum Invariant {
         base: InvariantId,
         offset: i128,
     },
+    /// The address `base + offset`, as the start of an array of one element. The SCoP stores there
+    /// but never needs what it stored, so a `Load` of the same place may be hoisted all the same.
+    Cell {
+        base: InvariantId,
+        offset: i128,
+    },
     /// A length that every row in use has: the field, less the field at `minus` if there is one.
     RowLength {
         field: TableField,
@@ -114,7 +120,7 @@ impl Invariants {
             Invariant::Input(_) | Invariant::Constant(_) => Vec::new(),
             Invariant::Apply(_, operands) => operands.clone(),
             Invariant::Formula(poly) => InvariantId::among(poly.variables()).collect(),
-            Invariant::Load { base, .. } => vec![*base],
+            Invariant::Load { base, .. } | Invariant::Cell { base, .. } => vec![*base],
             Invariant::RowLength { field, .. } => vec![field.table],
         }
     }

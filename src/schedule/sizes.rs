@@ -1,6 +1,6 @@
 //! How long each loop is, or is assumed to be where only the run knows.
 
-use crate::algebra::{Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Term, Var};
 use crate::isl::{Result, Set};
 use crate::model::{Scop, Statement, StmtId};
 
@@ -148,7 +148,7 @@ fn guess(scop: &Scop, statement: &Statement, depth: usize, usual: f64) -> f64 {
         .flat_map(|touch| touch.place.subscripts.iter().map(move |s| (s, touch.writes)))
         .filter(|(s, _)| s.contains(&var))
         .collect();
-    let is_offset = |subscript: &Poly| (0..depth).any(|outer| subscript.contains(&Var::Iter(outer)));
+    let is_offset = |subscript: &Poly| is_added_to_outer(subscript, depth);
     let mut stores =
         statement.body.touches().filter(|touch| touch.writes).flat_map(|touch| &touch.place.subscripts);
     let is_in_a_store =
@@ -170,6 +170,22 @@ fn guess(scop: &Scop, statement: &Statement, depth: usize, usual: f64) -> f64 {
         }
         false => usual,
     }
+}
+
+/// Whether the iterator is in one sum with an outer one, at any depth of clamps and choices.
+fn is_added_to_outer(poly: &Poly, depth: usize) -> bool {
+    let has = |test: &dyn Fn(usize) -> bool| {
+        poly.terms().flat_map(|(vars, _)| vars).any(|var| matches!(var, Var::Iter(at) if test(*at)))
+    };
+    let inside = |var: &Var| match var {
+        Var::Term(term) => match &**term {
+            Term::Min(a, b) | Term::Max(a, b) | Term::Floor(a, b) | Term::Select(_, a, b) => {
+                is_added_to_outer(a, depth) || is_added_to_outer(b, depth)
+            }
+        },
+        _ => false,
+    };
+    has(&|at| at == depth) && has(&|at| at < depth) || poly.terms().flat_map(|(vars, _)| vars).any(inside)
 }
 
 /// The pairs of iterations of one run of a loop, and how far apart they are.

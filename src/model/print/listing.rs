@@ -64,6 +64,7 @@ impl Printer<'_> {
                 Invariant::Load { base, offset } => {
                     format!("hoisted load({})", signed_sum(&operand(*base), *offset))
                 }
+                Invariant::Cell { base, offset } => signed_sum(&operand(*base), *offset),
                 Invariant::RowLength { field, .. } => format!("hoisted row length({})", operand(field.table)),
             };
             Some(format!("{} {} = {value};", invariants.ty(id), self.names.parameter(id)))
