@@ -99,6 +99,12 @@ impl Evaluator<'_> {
             Operation::Binary(And) if low_bits.is_some_and(|count| count >= BITS_OF_A_SIZE) => {
                 Ok(non_negative(inexact(a).exactly_unsigned(or_opaque(low_bits)?)))
             }
+            // Half the size of a container, say, and not a number of bytes turned into elements.
+            Operation::Binary(AShr | LShr | UDiv | SDiv)
+                if is_fixed && !value.is_exact() && self.is_whole_distance(&a.poly) =>
+            {
+                Err(Opaque::default())
+            }
             Operation::Binary(AShr) => self.quotient(a.exactly_signed(width), shift?, is_fixed),
             Operation::Binary(LShr) => self.quotient(a.exactly_unsigned(width), shift?, is_fixed),
             Operation::Binary(UDiv) => {

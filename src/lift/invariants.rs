@@ -176,6 +176,10 @@ impl Evaluator<'_> {
         }
     }
 
+    pub fn is_whole_distance(&self, poly: &Poly) -> bool {
+        InvariantId::among(poly.variables()).any(|id| id.poly() == *poly && self.is_distance(id))
+    }
+
     /// Whether the parameter is what is left after whole blocks, and so may well be zero.
     pub fn is_remainder(&self, id: InvariantId) -> bool {
         let operation = match self.invariants.node(id) {

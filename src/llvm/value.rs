@@ -142,6 +142,15 @@ impl Value {
         })
     }
 
+    /// Whether this division or shift promises to leave no remainder.
+    pub fn is_exact(self) -> bool {
+        let divides = matches!(
+            self.opcode(),
+            Some(Opcode::LLVMUDiv | Opcode::LLVMSDiv | Opcode::LLVMLShr | Opcode::LLVMAShr)
+        );
+        divides && unsafe { LLVMGetExact(self.0) } != 0
+    }
+
     /// An integer constant of up to 64 bits, sign-extended.
     pub fn as_integer(self) -> Option<i128> {
         let fits = self.is(LLVMIsAConstantInt) && matches!(self.ty(), Some(Ty::Int(..=64)));

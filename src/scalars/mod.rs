@@ -10,6 +10,7 @@ mod expand;
 mod flow;
 mod forward;
 mod rebase;
+mod reload;
 mod snapshots;
 mod statements;
 mod tuples;
@@ -32,6 +33,7 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     dead::remove_dead_instances(scop)?;
     statements::merge_neighbours(scop)?;
     forward::recompute_operands(scop)?;
+    reload::reload_carried(scop)?;
     dead::remove_unread(scop);
     rebase::follow_subscripts(scop)?;
     if diagonals::follow_rows(scop)? {

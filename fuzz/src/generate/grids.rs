@@ -79,7 +79,7 @@ pub fn recurrence(builder: &mut Builder) -> Vec<Statement> {
     let along_rows = builder.chance(60);
     let at = |position| if along_rows { [I, position] } else { [position, I] };
     let (target, input) = (element(grid, &at(J)), load(builder.input(2), &at(J)));
-    let line = match builder.random.u32(..3) {
+    let line = match builder.random.u32(..4) {
         0 => {
             let (last, earlier) = (builder.scalar(), builder.scalar());
             let next = input + Value::Alpha * read(&last) + Value::Beta * read(&earlier);
@@ -91,6 +91,14 @@ pub fn recurrence(builder: &mut Builder) -> Vec<Statement> {
         1 => {
             let step = assign(&target, input + builder.factor() * load(grid, &at(J - 1)));
             vec![builder.span(J, ZERO + 1, M, vec![step])]
+        }
+        2 => {
+            let (held, other) = (builder.scalar(), builder.array(2));
+            let (source, ahead) = (builder.pick(&[grid, other]), builder.random.i16(0..=1));
+            let start = if builder.chance(80) { ZERO + ahead } else { ZERO + 2 };
+            let update = assign(&target, input + Value::Alpha * read(&held));
+            let step = builder.shuffled(&[update, assign(&held, load(source, &at(J + ahead)))]);
+            vec![assign(&held, load(source, &at(start))), builder.span(J, ZERO + 1, M, step)]
         }
         _ => {
             let work = builder.work_array();

@@ -31,7 +31,7 @@ const FAMILIES: [(Family, usize); 15] = [
     (tables::alignment, 2),
     (grids::stencil, 4),
     (grids::filter, 2),
-    (grids::recurrence, 2),
+    (grids::recurrence, 3),
     (grids::transpose, 1),
     (grids::column_reduction, 1),
     (freeform::nest, 5),
