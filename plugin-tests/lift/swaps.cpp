@@ -94,6 +94,17 @@ KERNEL three_vectors(int n, std::vector<double> *u, int steps) {
   }
 }
 
+// Each owner has a row length of its own, and the new code needs them to be equal.
+// CHECK-DAG: polytile: two_owners: optimized 1, too small 0, overlap 0, assumption 1,
+KERNEL two_owners(Grid *a, Grid *b, int steps) {
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < 20; i++)
+      for (int j = 1; j < 20; j++)
+        b->now[i * b->n + j] = a->now[(i - 1) * a->n + j] + 0.3 * a->now[i * a->n + j + 1];
+    std::swap(a->now, b->now);
+  }
+}
+
 static void run(void (*kernel)(Grid *, int), int steps, int other) {
   Grid grid = {doubles[0], 23, doubles[other]};
   kernel(&grid, steps);
@@ -126,6 +137,10 @@ int main() {
   RUN(two_pointers(23, &a, &a, doubles[2], 5), *a = 7);
   for (int last : {0, 1, 2})
     RUN(b = doubles[1], leaves_before_the_swap(23, doubles[2], &b, last));
+  for (int n : {23, 24}) {
+    Grid first = {doubles[0], 23}, second = {doubles[1], n};
+    RUN(two_owners(&first, &second, 5));
+  }
   RUN(watch(2));
   RUN(watch(0));
   for (int steps : {4, 5})

@@ -140,6 +140,7 @@ impl Evaluator<'_> {
                 return Linear { poly: id.poly(), signed: true, unsigned: extended, ..Linear::default() };
             }
             Some(Binding::Equal(constant)) => Linear::constant(constant),
+            Some(Binding::SameAs(other)) => self.parameter(other),
             Some(Binding::MultipleOf(factor)) => {
                 let divisor = self.invariants.integer(factor, ty);
                 let quotient = self.apply(Operation::Binary(Binary::SDiv), vec![id, divisor], ty);

@@ -23,6 +23,7 @@ pub enum Base {
 pub enum Binding {
     Equal(i128),
     MultipleOf(i128),
+    SameAs(InvariantId),
 }
 
 /// The value is no polynomial, though it may be one if the wish is granted.

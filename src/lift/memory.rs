@@ -8,7 +8,7 @@ use super::locals::length_in_bytes;
 use super::pointees::Candidate;
 use super::wishes::divisibility_wish;
 use super::Failure;
-use crate::algebra::Var;
+use crate::algebra::{Monomial, Var};
 use crate::detect::{effect_of, BlockId, Effect, Obstacle};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Invariant, InvariantId, Ty};
@@ -82,6 +82,7 @@ impl Memory {
         }
         memory.wish_for_whole_elements(evaluator, control)?;
         memory.wish_for_unit_strides(evaluator)?;
+        memory.wish_for_equal_strides(evaluator)?;
         Ok(memory)
     }
 
@@ -106,13 +107,7 @@ impl Memory {
     /// With a stride for every dimension, as in `a[i*rs + j*cs]`, the last is usually one.
     fn wish_for_unit_strides(&self, evaluator: &Evaluator) -> Result<(), Failure> {
         for (base, _) in &self.elements {
-            let own = self
-                .addresses
-                .values()
-                .filter(|address| address.base.iter().any(|other| same_array(other, base)));
-            let factors: BTreeSet<_> = own
-                .flat_map(|address| address.poly.varying_part().by_invariant_factor().into_keys())
-                .collect();
+            let factors = self.strides(base);
             if factors.len() > 1 && factors.iter().all(|factor| matches!(factor[..], [Var::Param(_)])) {
                 let last = InvariantId::among(factors.into_iter().flatten().collect()).last();
                 if let Some(id) = last.filter(|id| {
@@ -126,6 +121,38 @@ impl Memory {
             }
         }
         Ok(())
+    }
+
+    /// Buffers that change places have one shape, even if each of their owners has its own sizes.
+    fn wish_for_equal_strides(&self, evaluator: &Evaluator) -> Result<(), Failure> {
+        for pair in evaluator.rotations.values.iter().flat_map(|(_, values)| values.windows(2)) {
+            let [a, b] =
+                [0, 1].map(|at| Vec::from_iter(self.strides(&Base::Pointer(pair[at])).into_iter().flatten()));
+            // The length of a row is in most strides.
+            let commonest = |own: &[Var], other: &[Var]| {
+                let unshared = own.iter().filter(|var| !other.contains(var));
+                let var = unshared.max_by_key(|var| own.iter().filter(|each| each == var).count())?;
+                InvariantId::among([var.clone()].into())
+                    .next()
+                    .filter(|id| matches!(var, Var::Param(_)) && !evaluator.bindings.contains_key(id))
+            };
+            if let Some((kept, bound)) = commonest(&a, &b).zip(commonest(&b, &a)) {
+                return Err(Failure::new(
+                    Opaque { wish: Some((bound, Binding::SameAs(kept))) },
+                    Obstacle::Shape.into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// The products of parameters that multiply iterators in an array's addresses.
+    fn strides(&self, base: &Base) -> BTreeSet<Monomial> {
+        let own = self
+            .addresses
+            .values()
+            .filter(|address| address.base.iter().any(|other| same_array(other, base)));
+        own.flat_map(|address| address.poly.varying_part().by_invariant_factor().into_keys()).collect()
     }
 
     fn add(&mut self, instruction: Value, pointer: Value, ty: Option<Ty>, address: Linear) {
