@@ -119,9 +119,18 @@ fn make_call(
         function.add_attribute(name, &vector_bits.to_string());
     }
 
+    let stored = definition.stored_invariants();
+    for (position, ty) in parameters.iter().enumerate() {
+        // LLVM could no longer tell the host's `restrict` pointers and locals from any other memory.
+        if *ty == Ty::Pointer && definition.inputs().get(position).is_none_or(|(id, _)| !stored.contains(id))
+        {
+            function.promise_not_to_capture(position);
+        }
+    }
+
     builder.reopen(fork);
     builder.locate_like(region.instructions(graph));
-
+    let (decided, mut verdicts) = (builder.new_block("polytile.decided"), Vec::new());
     let mut values = Values::new(builder, &definition.invariants);
     let steps = size_test(definition);
     for (position, step) in steps.iter().enumerate() {
@@ -143,11 +152,17 @@ fn make_call(
         };
         // A few cycles matter only to a small problem.
         let large = builder.new_block("polytile.large");
-        builder.branch_seldom(passed, large, original);
+        verdicts.push((builder.block(), builder.zero(Ty::BOOL)));
+        builder.branch_seldom(passed, large, decided);
         builder.enter(large);
     }
     let done = builder.new_block("polytile.done");
-    builder.branch(builder.call(function, &arguments), done, original);
+    verdicts.push((builder.block(), builder.call(function, &arguments)));
+    builder.jump(decided);
+    builder.enter(decided);
+    // With two ways into the original, LLVM would copy the guard of its loop, and lose what that proves.
+    let verdict = builder.opaque_unless_constant(builder.phi(Ty::BOOL, &verdicts));
+    builder.branch_seldom(verdict, done, original);
     builder.enter(done);
     let results = outputs.into_iter().zip(slots).map(|(ty, slot)| builder.load(ty, slot, 1)).collect();
     builder.jump(builder.block());

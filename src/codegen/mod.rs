@@ -55,6 +55,13 @@ impl Definition {
         })
     }
 
+    /// The invariants whose bits may end up in memory or in an output. What they point to does not count.
+    fn stored_invariants(&self) -> BTreeSet<InvariantId> {
+        let goes_on =
+            |node: &Invariant| !matches!(node, Invariant::Load { .. } | Invariant::RowLength { .. });
+        self.invariants.closure_through(self.program.invariants_as_data(), goes_on)
+    }
+
     /// The function's first parameters, each with its index among the region's inputs. A pointer
     /// for each output follows them.
     pub fn inputs(&self) -> Vec<(InvariantId, usize)> {

@@ -69,6 +69,18 @@ pub fn is_version_call(instruction: Value) -> bool {
     instruction.callee().is_some_and(|callee| callee.has_attribute(GENERATED))
 }
 
+/// The call behind a value that says whether an optimized version has run.
+pub fn call_behind_verdict(verdict: Value) -> Option<Value> {
+    let hidden = if verdict.opcode()? == Opcode::LLVMSelect { verdict.operand(2) } else { verdict };
+    hidden.callee().filter(|callee| callee.name() == "llvm.expect.i1")?;
+    let plain = hidden.operand(0);
+    (hidden == verdict || verdict.operand(1) == plain).then_some(())?;
+    let mut sources = if plain.is_phi() { plain.operands() } else { vec![plain] };
+    sources.retain(|source| source.constant_bits() != Some(0));
+    let [call] = sources[..] else { return None };
+    is_version_call(call).then_some(call)
+}
+
 pub(super) fn is_allocation(instruction: Value) -> bool {
     matches!(heap_effect(instruction), Some(Effect::Allocate { .. }))
 }

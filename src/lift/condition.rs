@@ -3,7 +3,7 @@
 use super::evaluate::{bits, Evaluator};
 use super::linear::{ensure, or_opaque, Evaluated, Needs, Opaque};
 use crate::algebra::{Cond, Poly, Var};
-use crate::detect::{is_version_call, BlockId};
+use crate::detect::{call_behind_verdict, BlockId};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Need, Operation, Predicate, Ty};
 
@@ -52,7 +52,7 @@ impl Evaluator<'_> {
     /// With `expect_no_wrap`, an unsigned comparison assumes its operands are not negative. Without,
     /// it models `(unsigned)x < n` as the range test that it usually is.
     pub fn condition(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {
-        let declines = (is_version_call(test) && self.home(test).is_some()).then_some(false);
+        let declines = self.is_verdict(test).then_some(false);
         if let Some(holds) =
             test.constant_bits().map(|bits| bits != 0).or(declines).or(self.settled_value(test))
         {
@@ -64,6 +64,11 @@ impl Evaluator<'_> {
                 None => Ok((Cond::lt(self.invariant(test).ok_or(failure)?.poly(), 0), Needs::new())),
             }
         })
+    }
+
+    /// Whether the value says that the optimized version of a nest inside the region has run.
+    pub fn is_verdict(&self, value: Value) -> bool {
+        call_behind_verdict(value).is_some_and(|call| self.home(call).is_some())
     }
 
     fn formula(&mut self, test: Value, here: Option<BlockId>, expect_no_wrap: bool) -> Evaluated<Test> {

@@ -7,7 +7,6 @@ use super::evaluate::Evaluator;
 use super::linear::{Binding, Linear};
 use super::locals::leads_to_local;
 use crate::algebra::{Poly, Var};
-use crate::detect::is_version_call;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
 
@@ -52,8 +51,7 @@ impl Evaluator<'_> {
 
     fn find_invariant(&mut self, value: Value) -> Option<InvariantId> {
         let ty = value.ty()?;
-        let declines = ty == Ty::BOOL && is_version_call(value) && !self.is_from_outside(value);
-        if let Some(bits) = value.constant_bits().or(declines.then_some(0)) {
+        if let Some(bits) = value.constant_bits().or(self.is_verdict(value).then_some(0)) {
             return Some(self.invariants.intern(Invariant::Constant(bits), ty, String::new));
         }
         if self.is_from_outside(value) {

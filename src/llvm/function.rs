@@ -84,6 +84,14 @@ impl Function {
     }
 
     pub fn add_attribute(self, name: &str, value: &str) {
+        self.add_attribute_at(WHOLE_FUNCTION, name, value)
+    }
+
+    pub fn promise_not_to_capture(self, parameter: usize) {
+        self.add_attribute_at(parameter as u32 + 1, super::version::NOT_CAPTURED, "")
+    }
+
+    fn add_attribute_at(self, index: u32, name: &str, value: &str) {
         let (start, length, context) = (name.as_ptr().cast(), name.len(), self.context());
         unsafe {
             let attribute = match LLVMGetEnumAttributeKindForName(start, length) {
@@ -96,7 +104,7 @@ impl Function {
                 ),
                 kind => LLVMCreateEnumAttribute(context, kind, 0),
             };
-            LLVMAddAttributeAtIndex(self.0, WHOLE_FUNCTION, attribute);
+            LLVMAddAttributeAtIndex(self.0, index, attribute);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Code, Program, Step};
 use crate::algebra::Var;
-use crate::model::Storage;
+use crate::model::{InvariantId, Storage};
 use std::collections::BTreeSet;
 
 impl Program {
@@ -21,9 +21,27 @@ impl Program {
         self.steps().any(|step| matches!(step, Step::Load(transfer) | Step::Store(transfer, _) if transfer.place.array.0 == array))
     }
 
+    /// The invariants that operations use, and that scalars start with.
+    pub fn invariants_as_data(&self) -> Vec<InvariantId> {
+        let mut ids = Vec::new();
+        for step in self.steps() {
+            match step {
+                Step::Invariant(id) => ids.push(*id),
+                Step::Index(poly, _) => ids.extend(InvariantId::among(poly.variables())),
+                _ => {}
+            }
+        }
+        for (index, array) in self.arrays.iter().enumerate() {
+            if let Storage::Scalar { initial, output } = array.storage {
+                ids.extend(initial.filter(|_| output.is_some() || self.uses(index)));
+            }
+        }
+        ids
+    }
+
     /// With a parameter for each invariant, whatever its type.
     pub fn variables(&self) -> BTreeSet<Var> {
-        let (mut polys, mut conds, mut ids) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut polys, mut conds, mut ids) = (Vec::new(), Vec::new(), self.invariants_as_data());
         for code in self.code.descendants() {
             match code {
                 Code::For(own) => polys.extend([&own.first, &own.last]),
@@ -37,7 +55,6 @@ impl Program {
         }
         for step in self.steps() {
             match step {
-                Step::Invariant(id) => ids.push(*id),
                 Step::Index(poly, _) => polys.push(poly),
                 Step::Test(cond) => conds.push(cond),
                 Step::Load(transfer) | Step::Store(transfer, _) => polys.extend(&transfer.place.subscripts),
@@ -47,13 +64,11 @@ impl Program {
         }
         for (index, array) in self.arrays.iter().enumerate() {
             match &array.storage {
-                Storage::Scalar { initial, output: Some(_) } => ids.extend(initial),
                 _ if !self.uses(index) => continue,
-                Storage::Scalar { initial, .. } => ids.extend(initial),
                 Storage::Memory { base, .. } => ids.push(*base),
                 Storage::Rows(field) => ids.push(field.table),
                 Storage::Local(bytes) => polys.push(bytes),
-                Storage::Temporary | Storage::Errno => {}
+                Storage::Scalar { .. } | Storage::Temporary | Storage::Errno => {}
             }
             polys.extend(&array.strides);
         }

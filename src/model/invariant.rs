@@ -127,9 +127,18 @@ impl Invariants {
 
     /// `roots` and everything they are computed from. Operands sort before their users.
     pub fn closure(&self, roots: impl IntoIterator<Item = InvariantId>) -> BTreeSet<InvariantId> {
+        self.closure_through(roots, |_| true)
+    }
+
+    /// The same, but without the operands of the nodes that fail `test`.
+    pub fn closure_through(
+        &self,
+        roots: impl IntoIterator<Item = InvariantId>,
+        test: impl Fn(&Invariant) -> bool,
+    ) -> BTreeSet<InvariantId> {
         let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
         while let Some(id) = pending.pop() {
-            if found.insert(id) {
+            if found.insert(id) && test(self.node(id)) {
                 pending.extend(self.operands(id));
             }
         }

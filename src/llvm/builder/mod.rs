@@ -323,6 +323,11 @@ impl Builder {
         self.intrinsic("expect", &[value.shape()], &[value, self.zero(value.shape())])
     }
 
+    /// The same, but it folds if the value turns out to be a constant, as after inlining.
+    pub fn opaque_unless_constant(&self, value: Value) -> Value {
+        self.select(self.intrinsic("is.constant", &[value.shape()], &[value]), value, self.opaque(value))
+    }
+
     /// Whether any lane of a mask is set.
     pub fn any(&self, mask: Value) -> Value {
         if mask.shape().1 == 1 {
