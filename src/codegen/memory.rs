@@ -11,6 +11,20 @@ use std::collections::HashMap;
 /// The addresses that a run has computed: from an array or a row's pointer, at an offset.
 pub type Pointers = HashMap<(ArrayId, Option<Value>, Poly), Value>;
 
+/// The values of a transfer's `guard` and `in_domain`.
+#[derive(Clone, Copy)]
+pub struct Guards {
+    access: Option<Value>,
+    row: Option<Value>,
+}
+
+impl Guards {
+    pub fn of(transfer: &Transfer, results: &[Value]) -> Self {
+        let [access, row] = [transfer.guard, transfer.in_domain].map(|step| step.map(|step| results[step.0]));
+        Self { access, row }
+    }
+}
+
 #[derive(PartialEq)]
 enum Pattern {
     Forward,
@@ -62,10 +76,14 @@ impl Generator<'_> {
         let (mut pointer, mut row) = (self.bases[place.array.0].expect("an array with storage"), None);
         if let Storage::Rows(field) = array.storage {
             let slot = builder.offset(pointer, self.values.poly(&field.position(&place.subscripts[0])));
-            pointer = builder.load_unchanging(
-                Ty::Pointer,
-                guard.map_or(slot, |guard| builder.select(builder.any(guard), slot, nowhere(builder))),
-            );
+            let load = |slot| builder.load_unchanging(Ty::Pointer, slot);
+            pointer = match guard.map(|guard| builder.any(guard)) {
+                None => load(slot),
+                // Even with no lane in use, a masked access to an unmapped page takes hundreds of cycles.
+                Some(exists) => {
+                    builder.select(exists, load(builder.select(exists, slot, nowhere(builder))), pointer)
+                }
+            };
             row = Some(pointer);
         }
         let mut offset = Poly::default();
@@ -87,13 +105,14 @@ impl Generator<'_> {
         &mut self,
         place: &Place,
         lane: usize,
-        guard: Option<Value>,
+        guards: Guards,
         spare: Value,
         pointers: &mut Pointers,
     ) -> Value {
         let builder = self.builder;
-        let guard = guard.map(|guard| if guard.shape().1 > 1 { builder.extract(guard, lane) } else { guard });
-        let pointer = self.address(place, lane, guard, pointers);
+        let in_lane = |guard: Value| if guard.shape().1 > 1 { builder.extract(guard, lane) } else { guard };
+        let (guard, pointer) =
+            (guards.access.map(in_lane), self.address(place, lane, guards.row.map(in_lane), pointers));
         guard.map_or(pointer, |guard| builder.select(guard, pointer, spare))
     }
 
@@ -120,24 +139,21 @@ impl Generator<'_> {
         self.builder.prefetch(self.address(place, 0, None, pointers))
     }
 
-    pub(super) fn load(
-        &mut self,
-        transfer: &Transfer,
-        guard: Option<Value>,
-        pointers: &mut Pointers,
-    ) -> Value {
+    pub(super) fn load(&mut self, transfer: &Transfer, guards: Guards, pointers: &mut Pointers) -> Value {
         let (builder, pattern, lanes) = (self.builder, self.pattern(transfer), transfer.lanes);
         let shape = Shape(self.stored_type(transfer), lanes);
-        let guard = guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard });
+        let [guard, row] = [guards.access, guards.row]
+            .map(|guard| guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard }));
+        let guards = Guards { access: guard, row };
         let spare = guard.map_or(builder.zero(Ty::Pointer), |_| nowhere(builder));
         let first = if pattern == Pattern::Backward { lanes - 1 } else { 0 };
         let value = match (&pattern, guard.filter(|guard| guard.shape().1 > 1)) {
             (Pattern::Scattered, _) => (0..lanes).fold(builder.zero(shape), |all, lane| {
-                let pointer = self.guarded_address(&transfer.place, lane, guard, spare, pointers);
+                let pointer = self.guarded_address(&transfer.place, lane, guards, spare, pointers);
                 builder.insert(all, builder.load(shape.0, pointer, 1), lane)
             }),
             (Pattern::Interleaved(stride), _) => {
-                let start = self.address(&transfer.place, 0, guard, pointers);
+                let start = self.address(&transfer.place, 0, row, pointers);
                 let wide = builder.masked_load(
                     Shape(shape.0, lanes * stride),
                     start,
@@ -147,14 +163,14 @@ impl Generator<'_> {
             }
             (_, Some(mask)) => builder.masked_load(
                 shape,
-                self.address(&transfer.place, first, guard, pointers),
+                self.address(&transfer.place, first, row, pointers),
                 self.reversed(mask, &pattern),
             ),
             (_, None) => {
                 let align = if lanes == 1 { transfer.align.min(8) } else { 1 };
                 builder.load(
                     shape,
-                    self.guarded_address(&transfer.place, first, guard, spare, pointers),
+                    self.guarded_address(&transfer.place, first, guards, spare, pointers),
                     align,
                 )
             }
@@ -166,10 +182,10 @@ impl Generator<'_> {
         &mut self,
         transfer: &Transfer,
         value: Value,
-        guard: Option<Value>,
+        guards: Guards,
         pointers: &mut Pointers,
     ) {
-        let builder = self.builder;
+        let (builder, guard) = (self.builder, guards.access);
         let mask = guard.filter(|guard| guard.shape().1 > 1);
         let lanes = transfer.lanes.max(value.shape().1).max(mask.map_or(1, |mask| mask.shape().1));
         let (place, pattern) = (&transfer.place, self.pattern(&Transfer { lanes, ..transfer.clone() }));
@@ -182,14 +198,18 @@ impl Generator<'_> {
             for lane in 0..lanes {
                 builder.store(
                     builder.extract(value, lane),
-                    self.guarded_address(place, lane, guard, spare, pointers),
+                    self.guarded_address(place, lane, guards, spare, pointers),
                     1,
                 );
             }
             return;
         }
-        let pointer =
-            self.address(place, if pattern == Pattern::Backward { lanes - 1 } else { 0 }, guard, pointers);
+        let pointer = self.address(
+            place,
+            if pattern == Pattern::Backward { lanes - 1 } else { 0 },
+            guards.row,
+            pointers,
+        );
         if let Pattern::Interleaved(stride) = pattern {
             return builder.masked_store(
                 self.spaced(value, stride),

@@ -1,5 +1,6 @@
 //! A straight run of steps.
 
+use super::memory::Guards;
 use super::Generator;
 use crate::llvm::{Shape, Value};
 use crate::loops::{Register, Run, Step, StepId};
@@ -28,16 +29,9 @@ impl Generator<'_> {
                     let operands = operands.iter().map(|operand| results[operand.0]).collect();
                     self.apply(operation, *flags, *ty, operands, guard.map(|guard| results[guard.0]))
                 }
-                Step::Load(transfer) => {
-                    self.load(transfer, transfer.guard.map(|guard| results[guard.0]), &mut pointers)
-                }
+                Step::Load(transfer) => self.load(transfer, Guards::of(transfer, &results), &mut pointers),
                 Step::Store(transfer, value) => {
-                    self.store(
-                        transfer,
-                        results[value.0],
-                        transfer.guard.map(|guard| results[guard.0]),
-                        &mut pointers,
-                    );
+                    self.store(transfer, results[value.0], Guards::of(transfer, &results), &mut pointers);
                     results[value.0]
                 }
                 Step::Prefetch(place) => self.prefetch(place, &mut pointers),

@@ -251,14 +251,15 @@ impl<'a> Unroller<'a> {
         self.steps.both(lanes, own)
     }
 
-    pub fn transfer(&self, entry: &Entry, align: u32, guard: Option<StepId>) -> Transfer {
+    pub fn transfer(&mut self, entry: &Entry, align: u32, own_guard: Option<StepId>) -> Transfer {
         let is_vector = entry.place.subscripts.iter().any(|subscript| subscript.contains(&LANE));
         Transfer {
             place: entry.place.clone(),
             ty: entry.ty,
             lanes: if is_vector { self.steps.run.lanes } else { 1 },
             align,
-            guard,
+            guard: self.guard(&entry.valid, own_guard),
+            in_domain: self.steps.test(&entry.valid),
         }
     }
 
@@ -300,8 +301,8 @@ impl<'a> Unroller<'a> {
         {
             entry.valid = either(lanes.clone(), entry.valid);
         }
-        let guard = self.guard(&entry.valid, own_guard);
-        let value = self.steps.push(Step::Load(self.transfer(&entry, align, guard)));
+        let transfer = self.transfer(&entry, align, own_guard);
+        let value = self.steps.push(Step::Load(transfer));
         self.cache.extend(own_guard.is_none().then_some(Entry { value, ..entry }));
         value
     }
@@ -332,12 +333,11 @@ impl<'a> Unroller<'a> {
         if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
             self.flush();
         }
-        let guard = self.guard(&entry.valid, own_guard);
-        let transfer = self.transfer(&entry, align, guard);
+        let transfer = self.transfer(&entry, align, own_guard);
         // Several lanes of one vector may store to one element; the last of them counts.
         let lanes_differ = self.steps.run.lanes == 1 || entry.place.differs_along(&LANE);
         self.cache.extend((own_guard.is_none() && lanes_differ).then(|| entry.clone()));
-        if guard.is_none() && self.crosses_rows(&entry) {
+        if transfer.guard.is_none() && self.crosses_rows(&entry) {
             return self.pending.push(entry);
         }
         self.steps.push(Step::Store(transfer, entry.value));

@@ -135,6 +135,8 @@ pub struct Transfer {
     pub lanes: usize,
     pub align: u32,
     pub guard: Option<StepId>,
+    /// The guard without what depends on data. A table has a row for each of these lanes.
+    pub in_domain: Option<StepId>,
 }
 
 /// A value is a vector if anything that it is computed from is one.

@@ -210,12 +210,14 @@ impl Lowering<'_> {
 
 impl Held {
     fn transfer(&self, steps: &mut Steps, lanes: &Cond) -> Transfer {
+        let guard = steps.test(lanes);
         Transfer {
             place: self.place.clone(),
             ty: self.register.ty,
             lanes: self.register.lanes,
             align: 1,
-            guard: steps.test(lanes),
+            guard,
+            in_domain: guard,
         }
     }
 }

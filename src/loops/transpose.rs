@@ -45,7 +45,14 @@ impl Unroller<'_> {
 
     fn piece(&self, first: &Entry, row: usize, length: usize) -> Transfer {
         let start = first.place.map(|subscript| subscript.replace(&LANE, &(row as i128).into()));
-        Transfer { place: moved(&start, Poly::var(LANE)), ty: first.ty, lanes: length, align: 1, guard: None }
+        Transfer {
+            place: moved(&start, Poly::var(LANE)),
+            ty: first.ty,
+            lanes: length,
+            align: 1,
+            guard: None,
+            in_domain: None,
+        }
     }
 
     pub fn load_across_rows(&mut self, entry: &Entry) -> Option<StepId> {
@@ -91,7 +98,8 @@ impl Unroller<'_> {
             };
             let Some(columns) = self.neighbours(&entry, find) else {
                 self.pending.remove(0);
-                self.steps.push(Step::Store(self.transfer(&entry, 1, None), entry.value));
+                let transfer = self.transfer(&entry, 1, None);
+                self.steps.push(Step::Store(transfer, entry.value));
                 continue;
             };
             self.pending.retain(|other| columns.iter().all(|column| column.place != other.place));
