@@ -2,13 +2,26 @@
 
 #include "harness.h"
 
-// DEFAULT: polytile: product: optimized 2, too small 1, overlap 1, assumption 1, no memory 0
-// FORCED: polytile: product: optimized 3, too small 0, overlap 1, assumption 1, no memory 0
+// DEFAULT-DAG: polytile: product: optimized 2, too small 1, overlap 1, assumption 1, no memory 0
+// FORCED-DAG: polytile: product: optimized 3, too small 0, overlap 1, assumption 1, no memory 0
 KERNEL product(int n, int stride, const double *a, const double *b, double *c) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++)
         c[i * stride + j] += 0.01 * a[i * stride + k] * b[k * stride + j];
+}
+
+// The pivot and its column may lie in the matrix, among what is only read.
+// CHECK-DAG: polytile: reflect: optimized 1, too small 0, overlap 2, assumption 0, no memory 0
+KERNEL reflect(int n, double *a, const double *pivot, const double *column) {
+  for (int j = 1; j < n; j++) {
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+      sum += a[i * n] * a[i * n + j];
+    sum /= *pivot;
+    for (int i = 0; i < n; i++)
+      a[i * n + j] -= sum * column[i * n];
+  }
 }
 
 int main(void) {
@@ -22,4 +35,10 @@ int main(void) {
   // Blocks of one matrix interleave without sharing an element.
   double *blocks = doubles(3 * n * n);
   TRY(product(n, 3 * n, blocks, blocks + n, blocks + 2 * n));
+  double *a = doubles(n * n);
+  TRY(reflect(n, a, a + 7 * n, a));
+  a = doubles(n * n);
+  TRY(reflect(n, a, a + 7 * n + 1, a));
+  a = doubles(n * n);
+  TRY(reflect(n, a, a + 7 * n, a + n - 1));
 }

@@ -5,7 +5,7 @@ use super::ranges::scaled;
 use super::{field, Checker, Reason, Span, Step, ROW};
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};
-use crate::model::{ArrayId, Invariant, InvariantId, Storage, TableField, Ty};
+use crate::model::{ArrayId, Invariant, InvariantId, StmtId, Storage, TableField, Touch, Ty};
 use std::collections::BTreeMap;
 
 /// A dimension's stride in bytes, and its least and greatest subscript.
@@ -21,6 +21,8 @@ struct Extent {
     dims: Vec<Dimension>,
     element_bytes: i128,
     table: Option<(TableField, (Poly, Poly))>,
+    /// The part that is written, if that may be less. Others are free to read the rest.
+    stored: Option<Box<Extent>>,
 }
 
 impl Extent {
@@ -33,6 +35,7 @@ impl Extent {
             dims: Vec::new(),
             element_bytes: bytes,
             table: None,
+            stored: None,
         }
     }
 
@@ -74,17 +77,24 @@ impl Extent {
         {
             return Cond::TRUE;
         }
-        let (a, b) = (self.reach(&self.dims), other.reach(&other.dims));
-        let apart = [!self.touched.clone(), !other.touched.clone(), Cond::le(a.1, b.0), Cond::le(b.1, a.0)];
-        Cond::any(apart.into_iter().chain(self.has_other_columns_than(other)))
+        let (writer, other) = if self.written { (self, other) } else { (other, self) };
+        let writer = writer.stored.as_deref().filter(|_| !other.written).unwrap_or(writer);
+        let (a, b) = (writer.reach(&writer.dims), other.reach(&other.dims));
+        let apart = [!writer.touched.clone(), !other.touched.clone(), Cond::le(a.1, b.0), Cond::le(b.1, a.0)];
+        Cond::any(apart.into_iter().chain(writer.has_other_columns_than(other)))
     }
 
-    /// Two views of one matrix interleave, but may still be in different columns.
+    /// Two views of one matrix interleave, but may still be in different columns. The other view may
+    /// also be one column or one element.
     fn has_other_columns_than(&self, other: &Extent) -> Option<Cond> {
-        let ([(period, _), own], [(other_period, _), others]) = (&self.dims[..], &other.dims[..]) else {
-            return None;
+        let [(period, _), own] = &self.dims[..] else { return None };
+        let (other_period, columns) = match &other.dims[..] {
+            [(_, (first, last))] if first == last => (period, &other.dims[..]),
+            [(stride, _)] if *stride == other.element_bytes.into() => return None,
+            [(stride, _), columns @ ..] if columns.len() < 2 => (stride, columns),
+            _ => return None,
         };
-        let (a, b) = (self.reach(std::slice::from_ref(own)), other.reach(std::slice::from_ref(others)));
+        let (a, b) = (self.reach(std::slice::from_ref(own)), other.reach(columns));
         let (divisor, distance) = (period.clone().greatest(1.into()), &b.0 - &a.0);
         let offset = &distance - distance.floor_div(&divisor) * &divisor;
         Some(Cond::all([
@@ -116,9 +126,17 @@ impl Checker<'_> {
             {
                 continue;
             }
-            let extent = self.extent(id)?;
+            let touches = Vec::from_iter(scop.touches(id));
+            let mut extent = self.extent(id, &touches)?;
             if extent.written {
                 self.require(extent.is_injective(), Reason::Assumption);
+                let stores = Vec::from_iter(touches.iter().copied().filter(|(_, touch)| touch.writes));
+                let is_stored = |place| stores.iter().any(|(_, store)| store.place == place);
+                if matches!(scop[id].storage, Storage::Memory { .. })
+                    && !touches.iter().all(|(_, touch)| is_stored(touch.place))
+                {
+                    extent.stored = Some(self.extent(id, &stores)?.into());
+                }
             }
             extents.extend(extent.table.iter().map(|(field, rows)| entries(field, rows, 8)));
             extents.extend(is_visible.then_some(extent));
@@ -168,18 +186,18 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn extent(&self, id: ArrayId) -> Result<Extent> {
+    fn extent(&self, id: ArrayId, touches: &[(StmtId, Touch)]) -> Result<Extent> {
         const ROW_PARAMETER: usize = 1 << 30;
         let (scop, array) = (self.scop, &self.scop[id]);
         let mut extent =
             Extent { written: scop.is_written(id), ..Extent::read(Poly::default(), array.element.bytes()) };
-        let users =
-            scop.ids().filter(|user| scop[*user].body.uses(id)).map(|user| scop[user].domain.resize(0));
+        let users = touches.chunk_by(|a, b| a.0 == b.0).map(|own| scop[own[0].0].domain.resize(0));
         extent.touched = self.happens(&users.reduce(|a, b| a.union(&b)).expect("the array is in use"))?;
         // The rows of a triangular matrix differ in length, so each has its own range of columns.
         let by_row = matches!(array.storage, Storage::Rows(_)) && array.strides.len() == 2;
         for (position, stride) in array.strides.iter().enumerate() {
-            let values = self.subscripts(id, position, (by_row && position > 0).then_some(ROW_PARAMETER));
+            let values =
+                self.subscripts(touches, position, (by_row && position > 0).then_some(ROW_PARAMETER));
             let range = self.extremes(&values, &Poly::iter(0))?;
             let [low, high] =
                 [range.0, range.1].map(|end| end.replace(&Var::Param(ROW_PARAMETER), &Poly::var(ROW)));
@@ -199,10 +217,10 @@ impl Checker<'_> {
     }
 
     /// The values of one subscript, in all rows or in the one that a parameter names.
-    fn subscripts(&self, id: ArrayId, position: usize, row: Option<usize>) -> Set {
-        let (scop, array) = (self.scop, &self.scop[id]);
+    fn subscripts(&self, touches: &[(StmtId, Touch)], position: usize, row: Option<usize>) -> Set {
+        let (scop, array) = (self.scop, &self.scop[touches[0].1.place.array]);
         let mut offsets = BTreeMap::<_, (i128, i128)>::new();
-        for (user, touch) in scop.touches(id) {
+        for &(user, touch) in touches {
             let subscript = &touch.place.subscripts[position];
             let in_row =
                 row.map_or(Cond::TRUE, |row| Cond::equal(&touch.place.subscripts[0], Poly::param(row)));
