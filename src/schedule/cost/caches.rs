@@ -22,12 +22,16 @@ pub struct Footprint {
 /// The prefetchers follow this many rows at once. Each further one makes all misses dearer.
 const FOLLOWED_ROWS: f64 = 12.0;
 
-/// For an innermost loop of which one iteration touches `step`, and all iterations `whole`.
-pub fn crowding(step: &Footprint, whole: &Footprint) -> f64 {
-    if whole.runs > 2.0 * step.runs {
-        1.0
-    } else {
-        1.0 + (step.runs / FOLLOWED_ROWS - 1.0).clamp(0.0, 3.0) * 0.25
+/// A sweep that walks down more rows than this, a few vectors at a time, defeats the prefetchers.
+const WALKED_ROWS: f64 = 48.0;
+
+/// How much dearer misses are in an innermost loop of which one iteration touches `step`, and all of
+/// them `whole`. In a `sweep` of vectors through a time tile, most rows are there from the sweep before.
+pub fn crowding(step: &Footprint, whole: &Footprint, is_sweep: bool) -> f64 {
+    match (whole.runs > 2.0 * step.runs, is_sweep) {
+        (true, true) if whole.runs > WALKED_ROWS => 3.0,
+        (false, false) => 1.0 + (step.runs / FOLLOWED_ROWS - 1.0).clamp(0.0, 3.0) * 0.25,
+        _ => 1.0,
     }
 }
 

@@ -361,8 +361,17 @@ impl<'a> Model<'a> {
         let heaviest = spans.iter().max_by(|a, b| a.1.instances().total_cmp(&b.1.instances()));
         let trips = heaviest.map_or(1.0, |(id, span)| span.trips(&own.rows[id], own.kind));
         let (each, cold) = (total(&body.footprints), self.cold(&footprints));
-        let crowding =
-            if is_innermost { caches::crowding(&each, &total(&footprints)) } else { body.crowding };
+        let is_sweep = |(id, span): (&StmtId, &Span)| {
+            let is_stored = |iterator| self.profile(*id).is_in_a_store(iterator);
+            let has_vectors = span.vector.is_some() || own.kind.has_lanes();
+            span.drift.iter().any(|(slope, _)| *slope > 0.0)
+                && has_vectors
+                && span.iterator_in(&own.rows[id]).is_some_and(is_stored)
+        };
+        let crowding = match is_innermost {
+            true => caches::crowding(&each, &total(&footprints), heaviest.is_some_and(is_sweep)),
+            false => body.crowding,
+        };
         for (level, misses) in body.misses.iter_mut().enumerate() {
             *misses = if self.levels[level].holds(&each) { cold[level] } else { trips * *misses };
         }
