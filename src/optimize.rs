@@ -78,6 +78,17 @@ fn within_limits(scop: &Scop) -> Result<(), Decline> {
 
 /// The normalized model, and a verified plan for it.
 pub fn plan(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, Choice), Decline> {
+    // A wrong guess takes the original, so it is made only where there is nothing to lose.
+    plan_as_it_stands(lifted, target, options).or_else(|decline| {
+        let Decline::Unprofitable(_) = decline else { return Err(decline) };
+        match phase(lifted, "guessing lower bounds", || scalars::with_equal_origins(lifted))? {
+            Some(variant) => plan_as_it_stands(&variant, target, options),
+            None => Err(decline),
+        }
+    })
+}
+
+fn plan_as_it_stands(lifted: &Scop, target: Target, options: &Options) -> Result<(Scop, Choice), Decline> {
     if !options.force {
         schedule::screen(lifted).map_err(Decline::Unprofitable)?;
     }

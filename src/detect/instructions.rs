@@ -14,6 +14,8 @@ pub enum Effect {
     Fill,
     /// `memcpy` or `memmove`
     Copy,
+    /// Fortran's assignment of a whole allocatable array.
+    Assign,
     /// The start or end of a local variable's life.
     Lifetime,
     /// `malloc` and its kin, or a variable-length array.
@@ -27,9 +29,9 @@ pub enum Effect {
 }
 
 impl Effect {
-    /// Whether it stands for a loop over bytes.
+    /// Whether it stands for loops over elements.
     pub fn is_loop(self) -> bool {
-        matches!(self, Effect::Fill | Effect::Copy | Effect::Allocate { zeroed: true })
+        matches!(self, Effect::Fill | Effect::Copy | Effect::Assign | Effect::Allocate { zeroed: true })
     }
 }
 
@@ -118,6 +120,7 @@ pub fn effect_of(instruction: Value) -> Result<Effect, Rejection> {
                 Some(_) => Ok(Effect::None),
                 _ if is_version_call(instruction) => Ok(Effect::None),
                 _ if HINTS.into_iter().any(is) || !instruction.has_side_effects() => Ok(Effect::None),
+                _ if name == "_FortranAAssign" && instruction.operands().len() == 4 => Ok(Effect::Assign),
                 _ if is("llvm.lifetime.") => Ok(Effect::Lifetime),
                 _ if is("llvm.stackrestore") => Ok(Effect::RestoreStack),
                 _ if !["llvm.memset.p0", "llvm.memcpy.p", "llvm.memmove.p"].into_iter().any(is) => {

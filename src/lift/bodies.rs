@@ -167,6 +167,17 @@ impl Lifter<'_, '_> {
 
     fn instruction(&mut self, at: Cursor) -> Translated<()> {
         let (instruction, effect) = (at.cause, effect_of(at.cause)?);
+        if let Some(stores) = self.evaluator.replaced.get(&instruction).cloned() {
+            return stores.into_iter().try_for_each(|(cell, phases)| {
+                let id = phases[self.evaluator.phase.index];
+                let ty = self.evaluator.invariants.ty(id);
+                let value = self.push(at, OpKind::Invariant(id), ty, Vec::new());
+                self.access(at, Linear::pointer(Base::Pointer(cell)), ty, Some(value)).map(drop)
+            });
+        }
+        if effect == Effect::Assign {
+            return self.array_assignment(at);
+        }
         if effect.is_loop() {
             return self.block_operation(at, effect);
         }
@@ -256,6 +267,10 @@ impl Lifter<'_, '_> {
         stored: Option<OpId>,
     ) -> Translated<OpId> {
         let address = self.address(at, pointer)?.clone();
+        self.access(at, Linear { poly: &address.poly + extra, ..address }, ty, stored)
+    }
+
+    fn access(&mut self, at: Cursor, address: Linear, ty: Ty, stored: Option<OpId>) -> Translated<OpId> {
         let base = address.base.expect("a pointer has a base");
         if matches!(ty, Ty::Int(bits) if i128::from(bits) != ty.bytes() * 8) {
             return Err(Obstacle::Instruction("an access to an integer of unusual width").at(at.cause));
@@ -279,7 +294,7 @@ impl Lifter<'_, '_> {
         let align = if is_plain { at.cause.alignment().min(ty.bytes() as u32) } else { 1 };
         let place = Place {
             array: self.declared.flat_arrays[flat].id,
-            subscripts: row.into_iter().chain([address.poly + extra]).collect(),
+            subscripts: row.into_iter().chain([address.poly]).collect(),
         };
         let access = Access { place, original: None, align, rank: self.rank(at, 0) };
         // A PHI's candidate is loaded at the source of its edge, under that block's guard.

@@ -1,4 +1,4 @@
-//! `memset`, `memcpy`, `memmove` and zeroed allocations, as loops.
+//! `memset`, `memcpy`, `memmove`, zeroed allocations and array assignments, as loops.
 
 use super::bodies::{Cursor, Translated};
 use super::linear::Linear;
@@ -10,6 +10,13 @@ use crate::detect::{Effect, Obstacle};
 use crate::model::Ty;
 
 impl Lifter<'_, '_> {
+    pub fn array_assignment(&mut self, at: Cursor) -> Translated<()> {
+        let (call, assignment) = (at.cause, &self.memory.assignments[&at.cause]);
+        self.drafts[at.statement.0].repeats = assignment.counts.clone();
+        let value = self.access_memory(at, call.operand(1), Poly::default(), assignment.element, None)?;
+        self.access_memory(at, call.operand(0), Poly::default(), assignment.element, Some(value)).map(drop)
+    }
+
     /// The loop runs over the elements that other accesses use.
     pub fn block_operation(&mut self, at: Cursor, effect: Effect) -> Translated<()> {
         let (call, block) = (at.cause, self.drafts[at.statement.0].block);
@@ -53,7 +60,7 @@ impl Lifter<'_, '_> {
             }
         }
         self.control.needs.push((block, length.needs));
-        self.drafts[at.statement.0].repeats = Some(count);
+        self.drafts[at.statement.0].repeats = vec![count];
         let offset = element * ty.bytes();
         let value = match (effect, byte) {
             (Effect::Copy, _) => self.access_memory(at, call.operand(1), offset.clone(), ty, None)?,

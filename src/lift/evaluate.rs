@@ -44,6 +44,11 @@ pub struct Evaluator<'a> {
     pub ends: HashMap<(InvariantId, InvariantId), InvariantId>,
     pub phase: Phase,
     pub rotations: Rotations,
+    /// The instructions that write swapped cells or fill in descriptors, and what stands in for each:
+    /// stores to an `Invariant::Cell` of a value for every phase.
+    pub replaced: HashMap<Value, Vec<(InvariantId, Vec<InvariantId>)>>,
+    /// The parameters in the bounds and strides of the first phase.
+    pub first_sizes: BTreeSet<InvariantId>,
     /// Whether something depends on the outermost counter being odd.
     pub sees_parity: bool,
     fuel: usize,
@@ -79,6 +84,8 @@ impl<'a> Evaluator<'a> {
             ends: HashMap::new(),
             phase: Phase::ONLY,
             rotations: Rotations::default(),
+            replaced: HashMap::new(),
+            first_sizes: BTreeSet::new(),
             sees_parity: false,
             fuel: FUEL,
             recursion: 0,
@@ -107,6 +114,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn is_inside(&self, block: BlockId) -> bool {
         self.inside.contains(&block)
+    }
+
+    /// Whether the instruction fills or copies a block of memory, and is no part of a swap.
+    pub fn becomes_a_loop(&self, instruction: Value) -> bool {
+        effect_of(instruction).is_ok_and(Effect::is_loop) && !self.replaced.contains_key(&instruction)
     }
 
     pub fn is_row_length(&self, id: InvariantId) -> bool {

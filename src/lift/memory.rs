@@ -2,10 +2,12 @@
 
 use super::collapsed::will_be_affine;
 use super::control::Control;
+use super::descriptors::{Assignment, FIRST_STRIDE};
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
 use super::locals::length_in_bytes;
 use super::pointees::Candidate;
+use super::statements::unsupported;
 use super::wishes::divisibility_wish;
 use super::Failure;
 use crate::algebra::{Monomial, Var};
@@ -13,9 +15,6 @@ use crate::detect::{effect_of, BlockId, Effect, Obstacle};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Invariant, InvariantId, Ty};
 use std::collections::{BTreeSet, HashMap, HashSet};
-
-/// Where a Fortran array descriptor (`CFI_cdesc_t`) has the byte stride of its first dimension.
-const FIRST_STRIDE_OF_DESCRIPTOR: i128 = 40;
 
 /// Keyed by an instruction and the pointer that it accesses.
 pub type Addresses = HashMap<(Value, Value), Linear>;
@@ -41,6 +40,7 @@ pub struct Memory {
     pub choices: HashMap<Value, Vec<Lane>>,
     /// The loads from those.
     pub followed: HashMap<Value, Lane>,
+    pub assignments: HashMap<Value, Assignment>,
 }
 
 pub fn same_array(a: &Base, b: &Base) -> bool {
@@ -55,17 +55,20 @@ impl Memory {
             elements: Vec::new(),
             choices: HashMap::new(),
             followed: HashMap::new(),
+            assignments: HashMap::new(),
         };
         for &block in &control.blocks {
             for instruction in evaluator.graph[block].instructions() {
+                if evaluator.replaced.contains_key(&instruction) {
+                    continue;
+                }
+                if effect_of(instruction) == Ok(Effect::Assign) {
+                    let failure = |opaque| Failure::new(opaque, unsupported(instruction));
+                    memory.add_assignment(evaluator, instruction).map_err(failure)?;
+                }
                 for (pointer, ty) in pointers(instruction) {
                     let failure = |opaque| Failure::new(opaque, Obstacle::Subscript.at(instruction));
-                    let cell = evaluator
-                        .rotations
-                        .stores
-                        .get(&instruction)
-                        .map(|cell| Ok(Linear::pointer(Base::Pointer(*cell))));
-                    match cell.unwrap_or_else(|| address(evaluator, pointer, ty, block)) {
+                    match address(evaluator, pointer, ty, block) {
                         Ok(address) => memory.add(instruction, pointer, ty, address),
                         Err(Opaque { wish: None }) if instruction.opcode() == Some(Opcode::LLVMLoad) => {
                             memory.follow(evaluator, instruction).map_err(failure)?
@@ -83,13 +86,14 @@ impl Memory {
         memory.wish_for_whole_elements(evaluator, control)?;
         memory.wish_for_unit_strides(evaluator)?;
         memory.wish_for_equal_strides(evaluator)?;
+        memory.wish_for_steady_sizes(evaluator)?;
         Ok(memory)
     }
 
     /// A length in bytes is assumed to be a whole number of elements, as with `end - begin`.
     fn wish_for_whole_elements(&self, evaluator: &mut Evaluator, control: &Control) -> Result<(), Failure> {
         for instruction in control.blocks.iter().flat_map(|block| evaluator.graph[*block].instructions()) {
-            if effect_of(instruction).is_ok_and(Effect::is_loop) {
+            if evaluator.becomes_a_loop(instruction) && !self.assignments.contains_key(&instruction) {
                 let bases = pointers(instruction)
                     .into_iter()
                     .map(|(pointer, _)| &self.addresses[&(instruction, pointer)].base);
@@ -146,6 +150,30 @@ impl Memory {
         Ok(())
     }
 
+    /// Sizes that change places along with their buffers are equal too.
+    fn wish_for_steady_sizes(&self, evaluator: &mut Evaluator) -> Result<(), Failure> {
+        let strides = self.elements.iter().flat_map(|(base, _)| self.strides(base)).flatten();
+        let sizes: BTreeSet<_> =
+            InvariantId::among(strides.collect()).chain(evaluator.extents.iter().copied()).collect();
+        if evaluator.phase.index == 0 {
+            evaluator.first_sizes = sizes;
+            return Ok(());
+        }
+        for id in &sizes - &evaluator.first_sizes {
+            let mut earlier = evaluator.in_first_phase(id);
+            while let Some(Binding::SameAs(other)) = evaluator.bindings.get(&earlier) {
+                earlier = *other;
+            }
+            if evaluator.first_sizes.contains(&earlier) && !evaluator.bindings.contains_key(&id) {
+                return Err(Failure::new(
+                    Opaque { wish: Some((id, Binding::SameAs(earlier))) },
+                    Obstacle::Shape.into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// The products of parameters that multiply iterators in an array's addresses.
     fn strides(&self, base: &Base) -> BTreeSet<Monomial> {
         let own = self
@@ -163,6 +191,17 @@ impl Memory {
             _ => {}
         }
         self.addresses.insert((instruction, pointer), address);
+    }
+
+    /// Its addresses go under the two descriptors.
+    fn add_assignment(&mut self, evaluator: &mut Evaluator, call: Value) -> Result<(), Opaque> {
+        let assignment = evaluator.assignment(call)?;
+        for (descriptor, address) in call.operands().into_iter().zip(assignment.addresses.clone()) {
+            let ty = Some(assignment.element);
+            self.add(call, descriptor, ty, in_whole_elements(evaluator, address, ty)?);
+        }
+        self.assignments.insert(call, assignment);
+        Ok(())
     }
 
     /// Gives a load through a chosen pointer the addresses of its candidates, if it has such.
@@ -214,6 +253,10 @@ fn address(
     block: BlockId,
 ) -> Result<Linear, Opaque> {
     let address = evaluator.value(pointer, Some(block))?;
+    in_whole_elements(evaluator, address, ty)
+}
+
+fn in_whole_elements(evaluator: &Evaluator, address: Linear, ty: Option<Ty>) -> Result<Linear, Opaque> {
     let groups = address.poly.varying_part().by_invariant_factor();
     if !will_be_affine(&address.poly) {
         return Err(Opaque::default());
@@ -223,7 +266,7 @@ fn address(
     let in_bytes = address.poly.filter(|vars| vars.iter().any(|var| matches!(var, Var::Param(_))));
     match divisibility_wish(&in_bytes, bytes).wish {
         Some((id, _))
-            if evaluator.field_offset(id) == Some(FIRST_STRIDE_OF_DESCRIPTOR)
+            if evaluator.field_offset(id) == Some(FIRST_STRIDE)
                 && groups.contains_key(&vec![Var::Param(id.0)]) =>
         {
             Err(Opaque { wish: Some((id, Binding::Equal(bytes))) })

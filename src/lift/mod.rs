@@ -10,12 +10,14 @@
 mod arithmetic;
 mod arrays;
 mod bodies;
+mod cells;
 mod choices;
 mod collapsed;
 mod comparison;
 mod condition;
 mod control;
 mod copies;
+mod descriptors;
 mod domains;
 mod escapes;
 mod evaluate;
@@ -99,7 +101,9 @@ pub fn lift(graph: &Graph, region: &Region, request: Request) -> Result<Lifted, 
     let context = OnceCell::new();
     let escaping: Vec<_> =
         escaping_uses(graph, region, graph[region.exit]).into_iter().map(|(value, _)| value).collect();
+    evaluator.leave_out_descriptors();
     let period = evaluator.find_rotations();
+    evaluator.writers.retain(|(writer, _)| !evaluator.replaced.contains_key(writer));
     let first = lift_phases(&mut evaluator, period, &escaping, request, &context);
     if period == 1 && evaluator.sees_parity && evaluator.outermost_header().is_some() {
         return lift_phases(&mut evaluator, 2, &escaping, request, &context).or(first);

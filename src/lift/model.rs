@@ -99,9 +99,9 @@ impl Lifter<'_, '_> {
             let mut loops: Vec<_> = graph.loops_around(draft.block).take(domain.dims()).map(id).collect();
             loops.reverse();
             let mut domain = domain.clone();
-            if let Some(count) = &draft.repeats {
+            for (inner, count) in draft.repeats.iter().enumerate() {
                 let element = Poly::iter(loops.len());
-                loops.push(LoopId(blocks.len() + index));
+                loops.push(LoopId(blocks.len() + index + inner * self.drafts.len()));
                 domain = domain
                     .resize(loops.len())
                     .such_that(&Cond::le(0, &element).and(Cond::lt(element, count)));

@@ -17,6 +17,7 @@ impl Lifter<'_, '_> {
             for instruction in graph[block].instructions() {
                 match effect_of(instruction)? {
                     Effect::None | Effect::Allocate { .. } => {}
+                    _ if self.evaluator.replaced.contains_key(&instruction) => {}
                     Effect::Lifetime | Effect::Release | Effect::RestoreStack => {
                         self.control
                             .needs
@@ -27,7 +28,9 @@ impl Lifter<'_, '_> {
                         let (_, count) = lanes.ok_or(Obstacle::Type.at(instruction))?;
                         roots.extend((0..count).map(|index| Lane::new(instruction, index)));
                     }
-                    Effect::SetsErrno | Effect::Fill | Effect::Copy => roots.push(instruction.lane(0)),
+                    Effect::SetsErrno | Effect::Fill | Effect::Copy | Effect::Assign => {
+                        roots.push(instruction.lane(0))
+                    }
                 }
             }
             if self.control.tangle(Node::Block(block)).is_some() && graph.successors(block).len() > 1 {
@@ -89,7 +92,7 @@ impl Lifter<'_, '_> {
             (Some(Opcode::LLVMPHI), _) => {
                 self.live_incoming(instruction).into_iter().map(|(_, value)| value).collect()
             }
-            (Some(Opcode::LLVMLoad), _) | (_, Effect::Copy) => Vec::new(),
+            (Some(Opcode::LLVMLoad), _) | (_, Effect::Copy | Effect::Assign) => Vec::new(),
             (_, Effect::Store) => vec![instruction.operand(0)],
             (_, Effect::Fill) => vec![instruction.operand(1)],
             (_, Effect::Allocate { .. }) => return Err(Obstacle::Allocation.at(instruction)),

@@ -6,7 +6,7 @@ use super::evaluate::Evaluator;
 use super::linear::{Base, Linear};
 use super::memory::Memory;
 use crate::algebra::Poly;
-use crate::detect::{effect_of, BlockId, Effect, Extent, Node, Obstacle, Rejection};
+use crate::detect::{BlockId, Extent, Node, Obstacle, Rejection};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Array, ArrayId, Body, InvariantId, MemoryKind, OpId, StmtId};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -18,8 +18,8 @@ pub struct Draft {
     /// For a tangle, the block after it.
     pub until: Option<BlockId>,
     pub instructions: Vec<Value>,
-    /// For a `memset` or `memcpy`, the trip count of the loop that it becomes.
-    pub repeats: Option<Poly>,
+    /// For a `memset`, a `memcpy` or an array assignment, the trip counts of the loops that it becomes.
+    pub repeats: Vec<Poly>,
     /// Each PHI that the statement gives an operand, with the edges and values to choose from.
     pub phi_writes: Vec<(Lane, Vec<(BlockId, Value)>)>,
     pub body: Body,
@@ -110,7 +110,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
             block,
             until,
             instructions: Vec::new(),
-            repeats: None,
+            repeats: Vec::new(),
             phi_writes: Vec::new(),
             body: Body::default(),
             values: HashMap::new(),
@@ -150,7 +150,7 @@ impl<'a, 'b> Lifter<'a, 'b> {
                         self.start(block, until)
                     };
                     for instruction in graph[block].instructions() {
-                        let is_loop = effect_of(instruction).is_ok_and(Effect::is_loop);
+                        let is_loop = self.evaluator.becomes_a_loop(instruction);
                         let home = if is_loop { self.start(block, None) } else { self.last() };
                         self.home.insert(instruction, home);
                         self.drafts[home.0].instructions.push(instruction);

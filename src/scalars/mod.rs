@@ -9,12 +9,14 @@ mod elements;
 mod expand;
 mod flow;
 mod forward;
+mod origins;
 mod rebase;
 mod reload;
 mod snapshots;
 mod statements;
 mod tuples;
 
+pub use origins::with_equal_origins;
 pub use snapshots::with_snapshots;
 pub use statements::split_statements;
 
