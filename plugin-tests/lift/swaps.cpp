@@ -105,6 +105,29 @@ KERNEL two_owners(Grid *a, Grid *b, int steps) {
   }
 }
 
+// Another store may replace what was put in a cell that takes no part in the swap.
+KERNEL overwritten(int n, double *a, double *b, double **cells, int at, int steps) {
+  for (int t = 0; t < steps; t++) {
+    cells[0] = a;
+    cells[at] = doubles[2];
+    const double *from = cells[0];
+    for (int i = 1; i < n - 1; i++)
+      b[i] = from[i - 1] + from[i + 1];
+    std::swap(a, b);
+  }
+}
+
+// The two swaps undo each other.
+KERNEL swapped_twice(Grid *x, Grid *y, int steps) {
+  Grid *a = x, *b = y;
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < 50; i++)
+      b->now[i] = a->now[i - 1] + a->now[i + 1];
+    std::swap(x->now, y->now);
+    std::swap(a, b);
+  }
+}
+
 static void run(void (*kernel)(Grid *, int), int steps, int other) {
   Grid grid = {doubles[0], 23, doubles[other]};
   kernel(&grid, steps);
@@ -140,7 +163,9 @@ int main() {
   for (int n : {23, 24}) {
     Grid first = {doubles[0], 23}, second = {doubles[1], n};
     RUN(two_owners(&first, &second, 5));
+    RUN(swapped_twice(&first, &second, 4));
   }
+  RUN(overwritten(50, doubles[0], doubles[1], &a, 0, 4));
   RUN(watch(2));
   RUN(watch(0));
   for (int steps : {4, 5})

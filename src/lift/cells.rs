@@ -6,7 +6,7 @@ use super::memory::pointers;
 use crate::detect::{effect_of, requested_bytes, BlockId, Effect};
 use crate::llvm::{Opcode, Value};
 use crate::model::Ty;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The longest `memcpy` or `memset` that is taken apart into fields, in bytes.
 const LARGEST_STRUCTURE: i128 = 128;
@@ -143,8 +143,13 @@ impl Evaluator<'_> {
         object.opcode() == Some(Opcode::LLVMAlloca) && object.uses().all(|edge| is_harmless(edge.user()))
     }
 
-    /// Without `with_structures`, it passes over `memcpy` and `memset`.
-    pub fn follow_one_iteration(&self, header: BlockId, with_structures: bool) -> Iteration {
+    /// Without `with_structures`, it passes over `memcpy` and `memset`. What is stored to an `exposed` cell is lost.
+    pub fn follow_one_iteration(
+        &self,
+        header: BlockId,
+        with_structures: bool,
+        exposed: &HashSet<Cell>,
+    ) -> Iteration {
         let (graph, instructions) = (self.graph, Vec::from_iter(self.region.instructions(self.graph)));
         let moves = Vec::from_iter(
             instructions.iter().map(|each| self.structure_move(*each).filter(|_| with_structures)),
@@ -165,7 +170,13 @@ impl Evaluator<'_> {
             let store = |cell, ty, origin: Option<Slot>| {
                 let is_sure =
                     self.home(instruction).is_some_and(|home| self.runs_each_iteration(header, home));
-                Transfer { instruction, cell, ty, writes: true, origin: origin.filter(|_| is_sure) }
+                Transfer {
+                    instruction,
+                    cell,
+                    ty,
+                    writes: true,
+                    origin: origin.filter(|_| is_sure && !exposed.contains(&cell)),
+                }
             };
             let start = transfers.len();
             if let Some(whole) = whole {

@@ -61,7 +61,7 @@ impl Evaluator<'_> {
             Opcode::LLVMLoad => {
                 let (base, offset) = self.constant_offset_from(value.operand(0));
                 let base = self.invariant(base).filter(|base| !self.is_overwritten(value, *base))?;
-                Invariant::Load { base, offset }
+                Some(Invariant::Load { base, offset }).filter(|node| !self.is_swapped_cell(node))?
             }
             Opcode::LLVMGetElementPtr => {
                 let (constant, scaled) = value.byte_offsets(self.module())?;

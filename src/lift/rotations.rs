@@ -10,7 +10,7 @@ use super::locals::leads_to_local;
 use crate::detect::BlockId;
 use crate::llvm::Value;
 use crate::model::{Cast, Invariant, InvariantId, Operation, TableField, Ty};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Two buffers, or three for the previous, the current and the next step.
 const LONGEST_ROTATION: usize = 3;
@@ -50,8 +50,7 @@ impl Evaluator<'_> {
     /// Returns after how many iterations pointers and indices return.
     pub fn find_rotations(&mut self) -> usize {
         let Some(header) = self.outermost_header() else { return 1 };
-        let mut iteration = self.follow_one_iteration(header, true);
-        let mut members = self.rotating_slots(header, &iteration);
+        let (mut iteration, mut members) = self.follow_rotations(header, true);
         // New code either replaces all copies of structures, or makes them all as they stand.
         let is_replaced = |each: &Transfer| {
             (members.contains_key(&Slot::Cell(each.cell)) || self.is_waystation(each.cell.base))
@@ -60,11 +59,34 @@ impl Evaluator<'_> {
         if !iteration.transfers.iter().filter(|each| each.is_part_of_a_structure()).all(is_replaced)
             || members.is_empty()
         {
-            iteration = self.follow_one_iteration(header, false);
-            members = self.rotating_slots(header, &iteration);
+            (iteration, members) = self.follow_rotations(header, false);
         }
         self.add_rotations(header, &iteration, &members);
         members.values().next().map_or(1, Vec::len)
+    }
+
+    /// Other stores may hit a cell that takes no part, so no value is followed through such a one.
+    fn follow_rotations(&mut self, header: BlockId, with_structures: bool) -> (Iteration, Members) {
+        let mut exposed = HashSet::new();
+        loop {
+            let iteration = self.follow_one_iteration(header, with_structures, &exposed);
+            let members = self.rotating_slots(header, &iteration);
+            let leaks = |each: &&Transfer| {
+                !each.writes
+                    && each.origin.is_some_and(|origin| members.contains_key(&origin))
+                    && !members.contains_key(&Slot::Cell(each.cell))
+                    && !self.is_waystation(each.cell.base)
+            };
+            match iteration.transfers.iter().find(leaks) {
+                Some(load) => exposed.insert(load.cell),
+                None => return (iteration, members),
+            };
+        }
+    }
+
+    /// Whether a load from here sees a value that the loop hands round, and so is no invariant.
+    pub fn is_swapped_cell(&self, node: &Invariant) -> bool {
+        self.rotations.loads.iter().any(|(id, _)| self.invariants.node(*id) == node)
     }
 
     fn rotating_slots(&mut self, header: BlockId, iteration: &Iteration) -> Members {
