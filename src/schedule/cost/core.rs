@@ -111,9 +111,14 @@ pub fn cycles(
     // The recurrences of successive short loops overlap.
     let is_slanted =
         members.iter().any(|member| member.iterator.is_some_and(|iterator| member.span.ties[iterator] != 0));
-    let overlap =
-        (iterations / entries * if is_slanted { 0.5 } else { 1.0 } * each.operations / WINDOW).min(1.0);
     let has_lanes = members.iter().any(|member| member.span.jam.is_some() || member.span.vector.is_some());
+    // The strips of one plain loop continue its recurrence.
+    let strips = |member: &Member| {
+        let iterator = member.iterator.filter(|_| !has_lanes)?;
+        member.span.is_tiled.then(|| f64::from(member.span.whole[iterator]) * entries / member.span.runs)
+    };
+    let length = iterations / entries * members.iter().filter_map(strips).fold(1.0, f64::max);
+    let overlap = (length * if is_slanted { 0.5 } else { 1.0 } * each.operations / WINDOW).min(1.0);
     let entry = if has_lanes && is_ours {
         ENTRY_WITH_LANES
     } else if has_lanes {
@@ -335,7 +340,8 @@ impl Member<'_> {
     /// others are in registers, from earlier steps or from neighbouring lanes.
     fn transposed_lines(&self, stream: &Stream) -> Option<f64> {
         let ((along, _), iterator) = self.span.vector.zip(self.iterator)?;
-        (stream.is_strided(along) && stream.stride(iterator) == Some(1)).then_some(())?;
+        (stream.is_strided(along) && stream.stride(iterator) == Some(1) && !stream.is_guarded)
+            .then_some(())?;
         let position = |offsets: &[i64]| {
             [along, iterator].map(|iterator| {
                 offsets
@@ -421,7 +427,11 @@ impl Member<'_> {
                     .count()
                     .min(stream.stride(iterator).filter(|stride| *stride <= 16).unwrap_or(1) as usize);
                 // Registers are filled and drained one vector at a time.
-                let neighbours = if stream.uses & self.moving == 0 { 1 } else { dense.unwrap_or(fields) };
+                let neighbours = if stream.uses & self.moving == 0 || stream.is_guarded {
+                    1
+                } else {
+                    dense.unwrap_or(fields)
+                };
                 let length = f64::from(1 << neighbours.clamp(1, self.span.lanes.min(8)).ilog2());
                 accesses = lanes / length;
                 shuffles = 0.5 * length.log2() + (accesses - 1.0) * if length > 1.0 { 0.5 } else { 1.3 };

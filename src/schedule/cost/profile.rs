@@ -43,6 +43,8 @@ pub struct Stream {
     /// The iterators that occur in a clamp, a quotient or the like.
     pub bent: u32,
     pub has_guarded_store: bool,
+    /// Whether any access to the array has a guard, which keeps it from being transposed.
+    pub is_guarded: bool,
     strides: Vec<Option<i64>>,
     widest_interleaving: i64,
 }
@@ -183,6 +185,9 @@ impl Profile {
                     has_guarded_store: body
                         .touches()
                         .any(|other| other.writes && other.guarded && other.place.array == touch.place.array),
+                    is_guarded: body
+                        .touches()
+                        .any(|other| other.guarded && other.place.array == touch.place.array),
                     slopes,
                 }),
             }
@@ -299,6 +304,10 @@ fn timing(scop: &Scop, body: &Body, op: &Op, target: Target) -> Timing {
     };
     let serial =
         |cycles: f64| Timing { scalar: cycles, vector: cycles + 1.0, latency: 2.0 * cycles, is_serial: true };
+    // Each move of an x87 number costs more than the arithmetic on it, and few fit in registers.
+    if op.ty == Ty::X87 && op.access().is_some() {
+        return Timing { latency: 0.0, ..serial(4.0) };
+    }
     let Some(operation) = op.operation() else {
         return if let OpKind::Index(_) = op.kind { plain(0.25, 1.0) } else { Timing::default() };
     };

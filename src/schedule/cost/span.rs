@@ -138,7 +138,10 @@ impl Span {
         self.runs *= self.trips(row, kind);
         self.strips.push(kind.width().min(u16::MAX.into()) as u16);
         let Some(iterator) = self.iterator_in(row) else {
-            self.is_pinned |= kind.has_lanes();
+            let is_lane = |(other, _): (usize, usize)| row.contains(&Var::Iter(other));
+            let picks_a_lane =
+                !matches!(kind, Kind::Tile(_)) && self.vector.into_iter().chain(self.jam).any(is_lane);
+            self.is_pinned |= kind.has_lanes() || picks_a_lane;
             return;
         };
         self.extent[iterator] = self.extent[iterator].min(kind.width() as f64);
