@@ -1,4 +1,4 @@
-! Assignments of whole allocatable arrays, which flang leaves to its run-time library.
+! The array assignments that flang leaves to its run-time library.
 ! REQUIRES: flang
 ! RUN: mkdir -p %t.modules
 ! RUN: %same_fortran | FileCheck %s
@@ -67,6 +67,34 @@ contains
       p%a = p%b
     end do
   end subroutine
+
+  ! CHECK-DAG: polytile: _QMkernelsPborders: optimized 1,
+  subroutine borders(n, steps, w)
+    integer, value :: n, steps
+    real(8) :: w(n, n)
+    integer :: t
+    do t = 1, steps
+      w(1, :) = w(2, :)
+      w(:, n) = w(:, n - 1)
+      w(2:n - 1, 2:n - 1) = w(2:n - 1, 2:n - 1) + w(1:n - 2, 3:n)
+    end do
+  end subroutine
+
+  ! As plain loops, the first of these would read what it has just stored.
+  subroutine shifts(n, steps, w)
+    integer, value :: n, steps
+    real(8) :: w(n, n)
+    integer :: t
+    do t = 1, steps
+      w(2:n, :) = w(1:n - 1, :)
+    end do
+    do t = 1, steps
+      w(:, 1:n - 1) = w(:, 2:n)
+    end do
+    do t = 1, steps
+      w(:, t) = w(t + 1, :)
+    end do
+  end subroutine
 end module
 
 program main
@@ -96,6 +124,9 @@ program main
   call may_allocate(21)
   call show()
   call through_a_temporary(4)
+  call show()
+  call borders(21, 4, u)
+  call shifts(21, 4, v)
   call show()
   p%a = reshape([(int(mod(i * i, 97), 2), i = 1, 210)], [7, 6, 5])
   p%b = p%a

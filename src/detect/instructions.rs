@@ -14,7 +14,7 @@ pub enum Effect {
     Fill,
     /// `memcpy` or `memmove`
     Copy,
-    /// Fortran's assignment of a whole allocatable array.
+    /// An array assignment by Fortran's run-time library.
     Assign,
     /// The start or end of a local variable's life.
     Lifetime,

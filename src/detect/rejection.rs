@@ -57,7 +57,7 @@ fn explain_call(callee: &str) -> String {
     match name.as_str() {
         "" => "it calls through a function pointer, or has assembly code; call a function that can be inlined".into(),
         _ if grows => Obstacle::Allocation.to_string(),
-        "_FortranAAssign" => "it assigns a whole array that is not of integers or reals, or that may change its shape; write the copy as loops".into(),
+        "_FortranAAssign" => "it assigns an array that is not of integers or reals, or whose shape varies; write the copy as loops".into(),
         _ if name.starts_with("_FortranAio") => "it does input or output; move that out of the nest".into(),
         _ => format!("it calls '{name}', which was not inlined; make the callee inlinable or move the call out of the nest"),
     }

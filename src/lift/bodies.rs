@@ -287,6 +287,9 @@ impl Lifter<'_, '_> {
                 self.declared.flat_arrays.len() - 1
             }
         };
+        let is_harmless = stored.is_some()
+            && address.poly.as_constant().is_some()
+            && self.is_scoped_to_block(&base, at.cause);
         self.declared.flat_arrays[flat].hints.extend(address.strides);
         self.control.needs.push((self.drafts[at.statement.0].block, address.needs));
         let row = if let Base::Row(_, row) = base { Some(row) } else { None };
@@ -298,7 +301,7 @@ impl Lifter<'_, '_> {
         };
         let access = Access { place, original: None, align, rank: self.rank(at, 0) };
         // A PHI's candidate is loaded at the source of its edge, under that block's guard.
-        let guard = if at.cause.is_phi() { None } else { self.guard(at)? };
+        let guard = if at.cause.is_phi() || is_harmless { None } else { self.guard(at)? };
         let op = self.push(
             at,
             if stored.is_some() { OpKind::Store(access) } else { OpKind::Load(access) },

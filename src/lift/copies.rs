@@ -13,6 +13,9 @@ impl Lifter<'_, '_> {
     pub fn array_assignment(&mut self, at: Cursor) -> Translated<()> {
         let (call, assignment) = (at.cause, &self.memory.assignments[&at.cause]);
         self.drafts[at.statement.0].repeats = assignment.counts.clone();
+        self.declared
+            .assignments
+            .push((self.position[&call], self.evaluator.depth(self.drafts[at.statement.0].block)));
         let value = self.access_memory(at, call.operand(1), Poly::default(), assignment.element, None)?;
         self.access_memory(at, call.operand(0), Poly::default(), assignment.element, Some(value)).map(drop)
     }

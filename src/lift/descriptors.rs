@@ -1,23 +1,23 @@
-//! Fortran's array descriptors (`CFI_cdesc_t`), and the assignment of a whole allocatable array, which
-//! flang leaves to its run-time library.
+//! Fortran's array descriptors (`CFI_cdesc_t`), and the array assignments that flang leaves to its run-time
+//! library: to a whole allocatable array, and between sections that might overlap.
 //!
 //! The call is modelled as loops that copy each element. That is all it does if the target is allocated and
-//! has the shape of the source, so the run-time check asks for both.
+//! has the shape of the source, which the run-time check asks for, and if the copy never reads its own stores.
 
 use super::evaluate::Evaluator;
 use super::linear::{ensure, or_opaque, Base, Evaluated, Linear};
 use super::locals::leads_to_local;
-use super::memory::same_array;
-use crate::algebra::Poly;
-use crate::detect::{effect_of, Effect};
+use crate::algebra::{Cond, Poly};
+use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
 use crate::llvm::{Opcode, Value};
-use crate::model::{Cast, Invariant, InvariantId, Operation, Ty};
+use crate::model::{lexicographically_less, Cast, Invariant, InvariantId, Operation, Scop, Ty};
 
 // Offsets in bytes. The last two are those of the first dimension.
 const ADDRESS: i128 = 0;
 const ELEMENT_BYTES: i128 = 8;
 const RANK: i128 = 20;
 const TYPE_CODE: i128 = 21;
+const ATTRIBUTE: i128 = 22;
 const EXTENT: i128 = 32;
 pub const FIRST_STRIDE: i128 = 40;
 const DIMENSION_BYTES: i128 = 24;
@@ -32,20 +32,40 @@ pub struct Assignment {
     pub addresses: [Linear; 2],
 }
 
-fn element_type(code: i128, bytes: i128) -> Option<Ty> {
-    let ty = match code {
-        7..=10 => Ty::Int(8 << (code - 7)),
-        27 => Ty::Float,
-        28 => Ty::Double,
-        _ => return None,
-    };
-    (ty.bytes() == bytes).then_some(ty)
+/// What a descriptor says.
+struct Described {
+    start: Linear,
+    type_code: i128,
+    /// The extents and the strides in bytes, fastest first.
+    dimensions: Vec<(Linear, Linear)>,
+}
+
+impl Described {
+    /// In loops that start at `depth`.
+    fn address(&self, depth: usize) -> Evaluated<Linear> {
+        self.dimensions.iter().rev().enumerate().try_fold(
+            self.start.clone(),
+            |sum, (inner, (extent, stride))| {
+                let counter = Linear::default().with_poly(Poly::iter(depth + inner));
+                sum.and_needs(&extent.needs).plus(&counter.times(stride)?)
+            },
+        )
+    }
+}
+
+fn element_type(code: i128) -> Evaluated<Ty> {
+    or_opaque(match code {
+        7..=10 => Some(Ty::Int(8 << (code - 7))),
+        27 => Some(Ty::Float),
+        28 => Some(Ty::Double),
+        _ => None,
+    })
 }
 
 impl Evaluator<'_> {
-    /// The stores that fill in the source's descriptor, if that is made for this call alone.
-    fn descriptor_stores(&self, call: Value) -> Option<Vec<Value>> {
-        let (descriptor, block) = (call.operand(1), self.home(call)?);
+    /// The stores that fill in a descriptor, if it is made for this call alone.
+    fn descriptor_stores(&self, call: Value, descriptor: Value) -> Option<Vec<Value>> {
+        let block = self.home(call)?;
         let leads_here =
             |other| self.graph.level(other) == self.graph.level(block) && self.graph.dominates(other, block);
         let earlier = self
@@ -61,7 +81,7 @@ impl Evaluator<'_> {
         let is_filled_by = |user: Value, pointer: Value| stores.contains(&user) && user.operand(0) != pointer;
         let is_private = descriptor.uses().map(|edge| edge.user()).all(|user| match user.opcode() {
             Some(Opcode::LLVMGetElementPtr) => user.uses().all(|edge| is_filled_by(edge.user(), user)),
-            _ => is_filled_by(user, descriptor) || user == call && call.operand(0) != descriptor,
+            _ => is_filled_by(user, descriptor) || user == call && call.operand(0) != call.operand(1),
         });
         (descriptor.opcode() == Some(Opcode::LLVMAlloca) && is_private).then_some(stores)
     }
@@ -70,61 +90,112 @@ impl Evaluator<'_> {
     pub fn leave_out_descriptors(&mut self) {
         for call in self.region.instructions(self.graph).filter(|each| effect_of(*each) == Ok(Effect::Assign))
         {
-            let stores = self.descriptor_stores(call).unwrap_or_default();
-            self.replaced.extend(stores.into_iter().map(|store| (store, Vec::new())));
+            let stores = [0, 1].map(|position| self.descriptor_stores(call, call.operand(position)));
+            self.replaced.extend(stores.into_iter().flatten().flatten().map(|store| (store, Vec::new())));
         }
     }
 
-    /// A field of the target's descriptor, as a load that the call makes.
-    fn target_field(&mut self, call: Value, field: i128, ty: Ty) -> Evaluated<InvariantId> {
-        let (pointer, start) = self.constant_offset_from(call.operand(0));
-        let base = or_opaque(self.invariant(pointer).filter(|base| !leads_to_local(self, *base)))?;
-        let id = self.invariants.intern(Invariant::Load { base, offset: start + field }, ty, String::new);
-        self.sites.push((id, call, Poly::default()));
-        Ok(id)
-    }
-
-    pub fn assignment(&mut self, call: Value) -> Evaluated<Assignment> {
-        let (block, stores) = (or_opaque(self.home(call))?, or_opaque(self.descriptor_stores(call))?);
+    fn described_by(&mut self, stores: &[Value], block: BlockId) -> Evaluated<Described> {
         let offsets =
             Vec::from_iter(stores.iter().map(|store| self.constant_offset_from(store.operand(1)).1));
-        let source = |field: i128, ty: Ty| {
-            let position = offsets.iter().rposition(|offset| *offset == field);
+        let field = |offset: i128, ty: Ty| {
+            let position = offsets.iter().rposition(|other| *other == offset);
             or_opaque(
                 position.map(|position| stores[position].operand(0)).filter(|value| value.ty() == Some(ty)),
             )
         };
-        let constant = |field, ty| or_opaque(source(field, ty)?.as_integer());
-        let (rank, code) = (constant(RANK, Ty::Int(8))?, constant(TYPE_CODE, Ty::Int(8))?);
-        let element = or_opaque(element_type(code, constant(ELEMENT_BYTES, Ty::INDEX)?))?;
-        ensure((1..=HIGHEST_RANK).contains(&rank))?;
-
-        let start = self.target_field(call, ADDRESS, Ty::Pointer)?;
-        let (mut to, mut from) =
-            (Linear::pointer(Base::Pointer(start)), self.value(source(ADDRESS, Ty::Pointer)?, Some(block))?);
-        ensure(to.base.iter().zip(&from.base).all(|(a, b)| !same_array(a, b)))?;
-        to.require(self.apply(Operation::Cast(Cast::PtrToInt), vec![start], Ty::INDEX).poly(), 1, i64::MAX);
-        to.require(self.target_field(call, TYPE_CODE, Ty::Int(8))?.poly() - code, 0, 0);
-        let (mut counts, mut dense) = (Vec::new(), Linear::constant(element.bytes()));
-        for dimension in 0..rank {
-            let fields = [EXTENT, FIRST_STRIDE].map(|field| field + dimension * DIMENSION_BYTES);
-            let [count, stride] = fields
-                .map(|field| Ok(self.value(source(field, Ty::INDEX)?, Some(block))?.exactly_signed(64)));
-            let [own_count, own_stride] = fields.map(|field| self.target_field(call, field, Ty::INDEX));
-            let (count, stride, own_count): (Linear, Linear, _) =
-                (count?, stride?, self.parameter(own_count?));
-            ensure(!count.poly.varies() && !stride.poly.varies())?;
-            to.require(&own_count.poly - &count.poly, 0, 0);
-            to.require(own_stride?.poly() - &dense.poly, 0, 0);
-            let counter =
-                Linear::default().with_poly(Poly::iter(self.depth(block) + (rank - 1 - dimension) as usize));
-            to =
-                to.plus(&counter.clone().times(&dense)?)?.and_needs(&count.needs).and_needs(&own_count.needs);
-            from = from.plus(&counter.times(&stride)?)?;
-            dense = dense.times(&own_count)?;
-            self.extents.extend(InvariantId::among(count.poly.variables()));
-            counts.insert(0, self.name_invariant_parts(&count.poly));
-        }
-        Ok(Assignment { element, counts, addresses: [to, from] })
+        let [rank, type_code, attribute] =
+            [RANK, TYPE_CODE, ATTRIBUTE].map(|offset| or_opaque(field(offset, Ty::Int(8))?.as_integer()));
+        let (rank, type_code) = (rank?, type_code?);
+        let bytes = field(ELEMENT_BYTES, Ty::INDEX)?.as_integer();
+        ensure(
+            (1..=HIGHEST_RANK).contains(&rank)
+                && attribute? == 0
+                && bytes == Some(element_type(type_code)?.bytes()),
+        )?;
+        let start = self.value(field(ADDRESS, Ty::Pointer)?, Some(block))?;
+        let mut size = |offset: i128| {
+            let size = self.value(field(offset, Ty::INDEX)?, Some(block))?.exactly_signed(64);
+            ensure(!size.poly.varies()).map(|()| size)
+        };
+        let dimension =
+            |at: i128| Ok((size(EXTENT + at * DIMENSION_BYTES)?, size(FIRST_STRIDE + at * DIMENSION_BYTES)?));
+        Ok(Described { start, type_code, dimensions: (0..rank).map(dimension).collect::<Evaluated<_>>()? })
     }
+
+    /// An allocatable target, whose descriptor the call reads. It is assumed to be dense and like the source.
+    fn allocated(&mut self, call: Value, source: &Described) -> Evaluated<Described> {
+        let (pointer, position) = self.constant_offset_from(call.operand(0));
+        let is_written = self.writers.iter().any(|(_, object)| *object == pointer.underlying_object());
+        ensure(!is_written && self.rotations.loads.is_empty())?;
+        let base = or_opaque(self.invariant(pointer).filter(|base| !leads_to_local(self, *base)))?;
+        let field = |this: &mut Self, offset: i128, ty: Ty| {
+            let id =
+                this.invariants.intern(Invariant::Load { base, offset: position + offset }, ty, String::new);
+            this.sites.push((id, call, Poly::default()));
+            id
+        };
+        let (address, type_code) = (field(self, ADDRESS, Ty::Pointer), source.type_code);
+        let mut start = Linear::pointer(Base::Pointer(address));
+        start.require(
+            self.apply(Operation::Cast(Cast::PtrToInt), vec![address], Ty::INDEX).poly(),
+            1,
+            i64::MAX,
+        );
+        start.require(field(self, TYPE_CODE, Ty::Int(8)).poly() - type_code, 0, 0);
+        let (mut dimensions, mut dense) = (Vec::new(), Linear::constant(element_type(type_code)?.bytes()));
+        for at in 0..source.dimensions.len() as i128 {
+            let [extent, stride] =
+                [EXTENT, FIRST_STRIDE].map(|offset| field(self, offset + at * DIMENSION_BYTES, Ty::INDEX));
+            start.require(stride.poly() - &dense.poly, 0, 0);
+            let extent = self.parameter(extent);
+            dimensions.push((extent.clone(), dense.clone()));
+            dense = dense.times(&extent)?;
+        }
+        Ok(Described { start, type_code, dimensions })
+    }
+
+    pub fn assignment(&mut self, call: Value) -> Evaluated<Assignment> {
+        ensure(self.region.extent == Extent::Nest)?;
+        let block = or_opaque(self.home(call))?;
+        let source = self.described_by(&or_opaque(self.descriptor_stores(call, call.operand(1)))?, block)?;
+        let mut target = match self.descriptor_stores(call, call.operand(0)) {
+            Some(stores) => self.described_by(&stores, block)?,
+            None => self.allocated(call, &source)?,
+        };
+        ensure(target.type_code == source.type_code && target.dimensions.len() == source.dimensions.len())?;
+        let mut counts = Vec::new();
+        for ((own, _), (extent, _)) in target.dimensions.iter().zip(&source.dimensions) {
+            target.start.require(&own.poly - &extent.poly, 0, 0);
+            self.extents.extend(InvariantId::among(extent.poly.variables()));
+            counts.insert(0, self.name_invariant_parts(&extent.poly));
+        }
+        let addresses = [target.address(self.depth(block))?, source.address(self.depth(block))?];
+        Ok(Assignment { element: element_type(source.type_code)?, counts, addresses })
+    }
+}
+
+/// Fails if an assignment's loops would read an element that they have stored. Each of `assignments` is the
+/// position of a call, and the number of loops around it.
+pub fn check_assignments(scop: &Scop, assignments: &[(usize, usize)]) -> Result<(), Rejection> {
+    for statement in &scop.statements {
+        let [load, store] = Vec::from_iter(statement.body.touches())[..] else { continue };
+        let position = statement.body[store.op].access().map(|access| access.rank.0);
+        let own = assignments.iter().find(|(call, _)| Some(*call) == position);
+        let Some(&(_, outer)) = own.filter(|_| load.place.array == store.place.array) else { continue };
+        let (depth, earlier) = (statement.depth(), statement.iterators());
+        let later = Vec::from_iter(earlier.iter().map(|iterator| iterator.shift_iterators(depth)));
+        let is_one_call = Cond::all((0..outer).map(|level| Cond::equal(&earlier[level], &later[level])));
+        let meet = Cond::all([
+            is_one_call,
+            lexicographically_less(&earlier, &later, false),
+            scop.collide(store, depth, load),
+        ]);
+        if !statement.domain.product(&statement.domain).such_that(&meet).is_empty()? {
+            return Err(
+                Obstacle::Instruction("an assignment between sections of an array that may overlap").into()
+            );
+        }
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::arrays::give_shape;
 use super::collapsed::split_collapsed_loops;
+use super::descriptors::check_assignments;
 use super::evaluate::Evaluator;
 use super::flat::split_flat_loops;
 use super::quotients::LONGEST_PATTERN;
@@ -26,6 +27,7 @@ pub fn finish(evaluator: &mut Evaluator, mut scop: Scop, mut declared: Declared)
     for flat in &declared.flat_arrays {
         give_shape(evaluator, &mut scop, flat)?;
     }
+    check_assignments(&scop, &declared.assignments)?;
     sort_arrays(&declared, &mut scop);
     model_errno(evaluator, &mut scop);
     scop.invariants = evaluator.invariants.clone();

@@ -97,8 +97,11 @@ fn lengths(
             continue;
         };
         // A size that nothing else mentions is taken for that of the whole array.
-        let mut is_whole =
-            offset.varying_part() == Poly::var(iterator.clone()) * step && count.as_constant().is_none();
+        let has_one_place =
+            statement.body.touches().all(|other| other.place.array != flat.id || other.place == touch.place);
+        let mut is_whole = offset.varying_part() == Poly::var(iterator.clone()) * step
+            && count.as_constant().is_none()
+            && has_one_place;
         for other in scop.statements.iter().filter(|other| other.depth() > statement.depth()) {
             is_whole = is_whole && other.domain.to_cond()?.variables().is_disjoint(&count.variables());
         }

@@ -3,6 +3,7 @@
 use super::evaluate::{bits, Evaluator};
 use super::linear::{or_opaque, Base, Evaluated, Linear, Needs};
 use super::memory::pointers;
+use super::statements::Lifter;
 use crate::detect::{effect_of, is_version_call, requested_bytes, BlockId, Effect, Obstacle, Rejection};
 use crate::llvm::{Opcode, Use, Value};
 use crate::model::{Invariant, InvariantId};
@@ -40,6 +41,10 @@ fn is_marker(instruction: Value) -> bool {
     effect_of(instruction) == Ok(Effect::Lifetime)
 }
 
+fn starts_a_life(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.start"))
+}
+
 fn is_declared_inside(evaluator: &Evaluator, object: Value) -> bool {
     let is_marked_inside = |edge: Use| evaluator.home(edge.user()).is_some() && is_marker(edge.user());
     object.opcode() == Some(Opcode::LLVMAlloca) && object.uses().any(is_marked_inside)
@@ -56,16 +61,29 @@ pub fn leads_to_local(evaluator: &Evaluator, pointer: InvariantId) -> bool {
     })
 }
 
+impl Lifter<'_, '_> {
+    /// Whether `base` is a variable that is declared in the block of `store`, and used only where that
+    /// block has run. If a branch skips the block, nothing can see the store.
+    pub fn is_scoped_to_block(&self, base: &Base, store: Value) -> bool {
+        let (evaluator, graph) = (&*self.evaluator, self.evaluator.graph);
+        let (Base::Pointer(id), Some(block)) = (base, evaluator.home(store)) else { return false };
+        let Invariant::Input(index) = *evaluator.invariants.node(*id) else { return false };
+        let mut earlier = graph[block].instructions().take_while(|each| *each != store);
+        let mut users =
+            self.memory.addresses.iter().filter(|(_, address)| address.base.as_ref() == Some(base));
+        earlier.any(|each| starts_a_life(each) && each.operands().last() == Some(&evaluator.inputs[index]))
+            && users
+                .all(|((user, _), _)| evaluator.home(*user).is_some_and(|home| graph.dominates(block, home)))
+    }
+}
+
 /// The size of `object` if it is a variable that the region declares. Since generated code never
 /// starts its life, it gets a copy; so nothing but plain accesses may see its address.
 pub fn local_bytes(evaluator: &Evaluator, object: Value) -> Result<Option<i128>, Rejection> {
     if !is_declared_inside(evaluator, object) {
         return Ok(None);
     }
-    let starts_outside = |user: Value| {
-        evaluator.home(user).is_none()
-            && user.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.start"))
-    };
+    let starts_outside = |user: Value| evaluator.home(user).is_none() && starts_a_life(user);
     let (mut pending, mut seen) = (vec![object], vec![object]);
     while let Some(pointer) = pending.pop() {
         for user in pointer.uses().map(|edge| edge.user()) {

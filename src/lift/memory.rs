@@ -11,7 +11,7 @@ use super::statements::unsupported;
 use super::wishes::divisibility_wish;
 use super::Failure;
 use crate::algebra::{Monomial, Var};
-use crate::detect::{effect_of, BlockId, Effect, Obstacle};
+use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Invariant, InvariantId, Ty};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -83,11 +83,34 @@ impl Memory {
                 }
             }
         }
+        if evaluator.region.extent == Extent::Nest {
+            memory.join_fixed_rows(evaluator);
+        }
         memory.wish_for_whole_elements(evaluator, control)?;
         memory.wish_for_unit_strides(evaluator)?;
         memory.wish_for_equal_strides(evaluator)?;
         memory.wish_for_steady_sizes(evaluator)?;
         Ok(memory)
+    }
+
+    /// As an array of its own, a row would overlap its table, which matters if either is written.
+    fn join_fixed_rows(&mut self, evaluator: &mut Evaluator) {
+        let bases = Vec::from_iter(self.elements.iter().map(|(base, _)| base.clone()));
+        for (table, single) in bases.iter().flat_map(|table| bases.iter().map(move |single| (table, single)))
+        {
+            let (Base::Row(field, _), Base::Pointer(pointer)) = (table, single) else { continue };
+            let is_written = self.addresses.iter().any(|((instruction, _), address)| {
+                instruction.has_side_effects()
+                    && address.base.iter().any(|base| base == single || same_array(base, table))
+            });
+            let Some(row) = is_written.then(|| evaluator.as_row(*pointer, *field)).flatten() else {
+                continue;
+            };
+            for address in self.addresses.values_mut().filter(|address| address.base.as_ref() == Some(single))
+            {
+                *address = Linear { base: row.base.clone(), ..address.clone().and_needs(&row.needs) };
+            }
+        }
     }
 
     /// A length in bytes is assumed to be a whole number of elements, as with `end - begin`.

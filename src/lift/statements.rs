@@ -34,6 +34,8 @@ pub struct Declared {
     pub arrays: Vec<(Array, usize)>,
     pub flat_arrays: Vec<FlatArray>,
     pub scalars: HashMap<(Lane, MemoryKind), ArrayId>,
+    /// The position of each array assignment, and the number of loops around it.
+    pub assignments: Vec<(usize, usize)>,
 }
 
 pub struct Lifter<'a, 'b> {

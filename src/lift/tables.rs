@@ -4,8 +4,8 @@ use super::evaluate::Evaluator;
 use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Opaque};
 use crate::algebra::{Poly, Var};
 use crate::detect::BlockId;
-use crate::llvm::Value;
-use crate::model::{Invariant, TableField, Ty};
+use crate::llvm::{Opcode, Value};
+use crate::model::{Invariant, InvariantId, TableField, Ty};
 
 impl Evaluator<'_> {
     /// A row pointer, or a length stored beside one.
@@ -33,6 +33,20 @@ impl Evaluator<'_> {
                 .find(|(other, ..)| (other.table, other.entry_bytes) == (table, entry_bytes)),
         )?;
         Ok(self.row_length(field, None, row, load)?.and_needs(&address.needs))
+    }
+
+    /// An invariant pointer as the start of one fixed row, as in `a[0][j]`, if it is loaded from this field.
+    pub fn as_row(&mut self, pointer: InvariantId, field: TableField) -> Option<Linear> {
+        let (_, load, _) = *self.sites.iter().find(|(id, ..)| *id == pointer)?;
+        (load.opcode() == Some(Opcode::LLVMLoad) && !self.rotates(load)).then_some(())?;
+        let entry = self.value(load.operand(0), self.home(load)).ok()?;
+        let row = (&entry.poly - field.offset)
+            .exact_div(field.entry_bytes)
+            .filter(|row| row.is_affine() && !row.varies())?;
+        (entry.base == Some(Base::Pointer(field.table))).then_some(())?;
+        let loads = self.sites.iter().filter(|(id, ..)| *id == pointer);
+        self.row_loads.extend(loads.map(|(_, load, _)| (field, *load, row.clone())));
+        Some(Linear::pointer(Base::Row(field, row)).and_needs(&entry.needs))
     }
 
     pub fn row_length(
