@@ -96,7 +96,9 @@ fn plan_as_it_stands(lifted: &Scop, target: Target, options: &Options) -> Result
     let mut scop = lifted.clone();
     phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
     let variant = phase(lifted, "copying pivots", || scalars::with_snapshots(&scop)).ok().flatten();
-    let other = variant.and_then(|variant| scheduled(variant, target, options).ok());
+    let other = variant
+        .or_else(|| scalars::with_terms_apart(&scop))
+        .and_then(|variant| scheduled(variant, target, options).ok());
     let Scheduled { scop, dependences, choice } = match (scheduled(scop, target, options), other) {
         (Ok(own), Some(other)) if other.choice.cycles < own.choice.cycles => other,
         (own, other) => own.or_else(|decline| other.ok_or(decline))?,

@@ -46,7 +46,7 @@ impl Unit<'_> {
             let request = Request { only_promising: false, with_uses: true, isl_operations: ISL_OPERATIONS };
             let mut lifted = self.lift(region, request)?;
             if self.session.options.statements == Granularity::Store {
-                scalars::split_statements(&mut lifted.scop);
+                scalars::split_statements(&mut lifted.scop, false);
             }
             Ok(Model { lifted, dependences: OnceCell::new() })
         };

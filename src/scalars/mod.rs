@@ -14,11 +14,14 @@ mod rebase;
 mod reload;
 mod snapshots;
 mod statements;
+mod terms;
 mod tuples;
+mod unguard;
 
 pub use origins::with_equal_origins;
 pub use snapshots::with_snapshots;
 pub use statements::split_statements;
+pub use terms::with_terms_apart;
 
 use crate::isl::Result;
 use crate::model::Scop;
@@ -28,6 +31,7 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     context::assume_loops_run(scop)?;
     tuples::dissolve(scop)?;
     statements::merge_neighbours(scop)?;
+    unguard::join_stores(scop);
     forward::fold_read_only(scop);
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
@@ -45,7 +49,8 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     dead::remove_unread(scop);
     expand::privatize(scop)?;
     if granularity == Granularity::Store {
-        split_statements(scop);
+        split_statements(scop, true);
     }
+    unguard::load_neighbours_early(scop)?;
     statements::make_convex(scop)
 }

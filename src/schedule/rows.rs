@@ -6,6 +6,7 @@ use crate::algebra::{Poly, Var};
 use crate::isl::Result;
 use crate::model::{Statement, StmtId};
 use crate::plan::Rows;
+use std::collections::BTreeSet;
 
 /// A longer shift would not fuse two loops but run them one after the other.
 const LONGEST_SHIFT: i128 = 8;
@@ -88,7 +89,7 @@ fn slots(statement: &Statement, iterator: usize) -> Vec<(bool, usize, usize)> {
     touches.collect()
 }
 
-/// Most promising first: the same source loop, then an iterator that is used alike.
+/// Most promising first: a fixed place, the same source loop, then an iterator that is used alike.
 fn candidates(
     group: &Group,
     id: StmtId,
@@ -112,14 +113,14 @@ fn candidates(
         (0..own.depth()).partition(|depth| group.spans[&id].is_free(*depth));
     free.sort_by_key(|depth| std::cmp::Reverse(likeness(depth)));
     fixed.reverse();
-    // A source or a border, at a place that only the run knows, goes with the elements around it.
-    let places = own.body.touches().filter(|touch| touch.writes).filter_map(|store| {
-        let (_, position, _) = wanted.iter().find(|slot| slot.2 == store.place.array.0)?;
-        let place = store.place.subscripts.iter().nth_back(*position)?.without_constant();
-        (!place.varies() && !place.is_zero() && place.is_affine()).then_some(place)
+    // A source, a probe or a border, at a place that only the run knows, goes with the elements around it.
+    let is_probe = own.body.touches().all(|touch| !touch.writes || !model.body.uses(touch.place.array));
+    let places = own.body.touches().filter(|touch| touch.writes || is_probe).filter_map(|touch| {
+        let (_, position, _) = wanted.iter().find(|slot| slot.2 == touch.place.array.0)?;
+        let place = touch.place.subscripts.iter().nth_back(*position)?.without_constant();
+        (may_embed && !place.varies() && place.is_affine()).then_some(place)
     });
-    let embedded =
-        places.chain(fixed.into_iter().map(Poly::iter)).chain([Poly::default()]).filter(|_| may_embed);
+    let embedded = fixed.into_iter().map(Poly::iter).chain([Poly::default()]).filter(|_| may_embed);
     free.retain(|depth| {
         may_embed
             || matches!(
@@ -127,7 +128,12 @@ fn candidates(
                 ((true, ..) | (_, true, _), _) | ((.., 1..), Pairing::Loads)
             )
     });
-    free.into_iter().map(Poly::iter).chain(embedded).collect()
+    let mut seen = BTreeSet::new();
+    places
+        .chain(free.into_iter().map(Poly::iter))
+        .chain(embedded)
+        .filter(|row| seen.insert(row.clone()))
+        .collect()
 }
 
 /// Returns the shifts once every statement has a row.

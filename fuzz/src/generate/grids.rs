@@ -6,7 +6,8 @@ use crate::kernel::{Condition, Place, Statement, Subscript, Value};
 
 const AXES: [(Affine, Affine); 3] = [(I, N), (J, M), (K, P)];
 
-/// In place, between two grids, or with a copy back; usually inside a time loop, and sometimes with a point source.
+/// In place, between two grids, or with a copy back; usually inside a time loop, and sometimes with a point
+/// source, boundary conditions or a running total.
 pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
     let rank = builder.pick(&[1, 2, 2, 2, 3]);
     let (first, second) = (builder.array(rank), builder.array(rank));
@@ -22,9 +23,16 @@ pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
         if neighbours > 0 {
             value = value * builder.factor();
         }
-        AXES[..rank].iter().rev().fold(assign(&element(target, centre), value), |body, &(counter, size)| {
-            builder.span(counter, ZERO + radius, size - radius, vec![body])
-        })
+        let mut body = vec![assign(&element(target, centre), value.clone())];
+        if builder.chance(15) {
+            let total =
+                if builder.chance(50) { builder.scalar() } else { element(builder.array(1), &[ZERO]) };
+            body.insert(builder.random.usize(..2), builder.reduce(&total, value));
+        }
+        let span = |body, &(counter, size): &(Affine, Affine)| {
+            vec![builder.span(counter, ZERO + radius, size - radius, body)]
+        };
+        AXES[..rank].iter().rev().fold(body, span).remove(0)
     };
     let neighbours = builder.random.u32(1..7);
     let mut step = match builder.random.u32(..3) {
@@ -37,11 +45,27 @@ pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
         let source = element(builder.pick(&[first, second]), &place);
         step.insert(builder.random.usize(..=step.len()), assign(&source, read(&source) + Value::Alpha));
     }
+    if rank == 2 && builder.chance(25) {
+        let grid = builder.pick(&[first, second]);
+        step.insert(builder.random.usize(..=step.len()), borders(builder, grid));
+    }
     if builder.chance(85) {
         builder.nest(&[(T, STEPS)], step)
     } else {
         step
     }
+}
+
+/// One loop that copies rows or columns near the edges, from beside them or from the far side.
+fn borders(builder: &mut Builder, grid: usize) -> Statement {
+    let copy = |_| {
+        let (is_row, size) = builder.pick(&[(true, N), (false, M)]);
+        let [to, from] = builder.pick(&[[ZERO, ZERO + 1], [size + 1, size], [ZERO, size], [size, ZERO]]);
+        let line = |at| if is_row { [at, U] } else { [U, at] };
+        assign(&element(grid, &line(to)), load(grid, &line(from)) + Value::Alpha)
+    };
+    let copies = (0..3).map(copy).collect();
+    builder.span(U, ZERO, M, copies)
 }
 
 /// A window whose border is clamped, wrapped, guarded by a branch or padded with zeros.
