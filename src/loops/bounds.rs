@@ -17,6 +17,8 @@ pub struct Range {
 
 /// More inequalities than this are thinned out before the next variable is eliminated.
 const MOST_INEQUALITIES: usize = 24;
+/// A loop with more pieces than this is entered without asking whether any of them runs.
+const MOST_ALTERNATIVES: usize = 4;
 
 impl Lowering<'_> {
     /// A condition on the variables that pass `keep`, which holds wherever `cond` can.
@@ -58,6 +60,10 @@ impl Lowering<'_> {
             some_bounds.partition(|part| reaches.iter().all(|(bounds, _)| bounds.plainly_implies(part)));
         let (entry, _) =
             some_entry.partition(|part| reaches.iter().all(|(_, entry)| entry.plainly_implies(part)));
+        // Pieces at opposite borders of a grid leave all the tiles between them empty.
+        let own = reaches.iter().map(|(_, own)| own.partition(|part| entry.plainly_implies(part)).1);
+        let any = if reaches.len() <= MOST_ALTERNATIVES { Cond::any(own) } else { Cond::TRUE };
+        let entry = entry.and(any);
         let (mut firsts, mut lasts): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
         for bounds in [&mut firsts, &mut lasts] {
             bounds.sort();
