@@ -162,7 +162,7 @@ fn make_call(
     builder.enter(decided);
     // With two ways into the original, LLVM would copy the guard of its loop, and lose what that proves.
     let verdict = builder.opaque_unless_constant(builder.phi(Ty::BOOL, &verdicts));
-    builder.branch_seldom(verdict, done, original);
+    builder.branch(verdict, done, original);
     builder.enter(done);
     let results = outputs.into_iter().zip(slots).map(|(ty, slot)| builder.load(ty, slot, 1)).collect();
     builder.jump(builder.block());
