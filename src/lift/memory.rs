@@ -1,20 +1,19 @@
-//! The region's loads and stores: their addresses, and the guesses that make those affine.
+//! The region's loads and stores: their addresses.
 
 use super::collapsed::will_be_affine;
 use super::control::Control;
 use super::descriptors::{Assignment, FIRST_STRIDE};
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Linear, Opaque};
-use super::locals::length_in_bytes;
 use super::pointees::Candidate;
 use super::statements::unsupported;
 use super::wishes::divisibility_wish;
 use super::Failure;
-use crate::algebra::{Monomial, Var};
+use crate::algebra::Var;
 use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle};
 use crate::llvm::{Lane, Opcode, Value};
-use crate::model::{Invariant, InvariantId, Ty};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use crate::model::Ty;
+use std::collections::{HashMap, HashSet};
 
 /// Keyed by an instruction and the pointer that it accesses.
 pub type Addresses = HashMap<(Value, Value), Linear>;
@@ -86,10 +85,7 @@ impl Memory {
         if evaluator.region.extent == Extent::Nest {
             memory.join_fixed_rows(evaluator);
         }
-        memory.wish_for_whole_elements(evaluator, control)?;
-        memory.wish_for_unit_strides(evaluator)?;
-        memory.wish_for_equal_strides(evaluator)?;
-        memory.wish_for_steady_sizes(evaluator)?;
+        memory.wish_for_plain_shapes(evaluator, control)?;
         Ok(memory)
     }
 
@@ -111,99 +107,6 @@ impl Memory {
                 *address = Linear { base: row.base.clone(), ..address.clone().and_needs(&row.needs) };
             }
         }
-    }
-
-    /// A length in bytes is assumed to be a whole number of elements, as with `end - begin`.
-    fn wish_for_whole_elements(&self, evaluator: &mut Evaluator, control: &Control) -> Result<(), Failure> {
-        for instruction in control.blocks.iter().flat_map(|block| evaluator.graph[*block].instructions()) {
-            if evaluator.becomes_a_loop(instruction) && !self.assignments.contains_key(&instruction) {
-                let bases = pointers(instruction)
-                    .into_iter()
-                    .map(|(pointer, _)| &self.addresses[&(instruction, pointer)].base);
-                let bytes = bases.flatten().find_map(|base| self.element(base)).map_or(1, Ty::bytes);
-                let wish = length_in_bytes(evaluator, instruction)
-                    .map(|length| divisibility_wish(&length.poly, bytes));
-                if let Ok(opaque @ Opaque { wish: Some(_) }) | Err(opaque @ Opaque { wish: Some(_) }) = wish {
-                    return Err(Failure::new(opaque, Obstacle::Subscript.at(instruction)));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// With a stride for every dimension, as in `a[i*rs + j*cs]`, the last is usually one.
-    fn wish_for_unit_strides(&self, evaluator: &Evaluator) -> Result<(), Failure> {
-        for (base, _) in &self.elements {
-            let factors = self.strides(base);
-            if factors.len() > 1 && factors.iter().all(|factor| matches!(factor[..], [Var::Param(_)])) {
-                let last = InvariantId::among(factors.into_iter().flatten().collect()).last();
-                if let Some(id) = last.filter(|id| {
-                    matches!(evaluator.invariants.node(*id), Invariant::Input(_) | Invariant::Load { .. })
-                }) {
-                    return Err(Failure::new(
-                        Opaque { wish: Some((id, Binding::Equal(1))) },
-                        Obstacle::Shape.into(),
-                    ));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Buffers that change places have one shape, even if each of their owners has its own sizes.
-    fn wish_for_equal_strides(&self, evaluator: &Evaluator) -> Result<(), Failure> {
-        for pair in evaluator.rotations.values.iter().flat_map(|(_, values)| values.windows(2)) {
-            let [a, b] =
-                [0, 1].map(|at| Vec::from_iter(self.strides(&Base::Pointer(pair[at])).into_iter().flatten()));
-            // The length of a row is in most strides.
-            let commonest = |own: &[Var], other: &[Var]| {
-                let unshared = own.iter().filter(|var| !other.contains(var));
-                let var = unshared.max_by_key(|var| own.iter().filter(|each| each == var).count())?;
-                InvariantId::among([var.clone()].into())
-                    .next()
-                    .filter(|id| matches!(var, Var::Param(_)) && !evaluator.bindings.contains_key(id))
-            };
-            if let Some((kept, bound)) = commonest(&a, &b).zip(commonest(&b, &a)) {
-                return Err(Failure::new(
-                    Opaque { wish: Some((bound, Binding::SameAs(kept))) },
-                    Obstacle::Shape.into(),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// Sizes that change places along with their buffers are equal too.
-    fn wish_for_steady_sizes(&self, evaluator: &mut Evaluator) -> Result<(), Failure> {
-        let strides = self.elements.iter().flat_map(|(base, _)| self.strides(base)).flatten();
-        let sizes: BTreeSet<_> =
-            InvariantId::among(strides.collect()).chain(evaluator.extents.iter().copied()).collect();
-        if evaluator.phase.index == 0 {
-            evaluator.first_sizes = sizes;
-            return Ok(());
-        }
-        for id in &sizes - &evaluator.first_sizes {
-            let mut earlier = evaluator.in_first_phase(id);
-            while let Some(Binding::SameAs(other)) = evaluator.bindings.get(&earlier) {
-                earlier = *other;
-            }
-            if evaluator.first_sizes.contains(&earlier) && !evaluator.bindings.contains_key(&id) {
-                return Err(Failure::new(
-                    Opaque { wish: Some((id, Binding::SameAs(earlier))) },
-                    Obstacle::Shape.into(),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// The products of parameters that multiply iterators in an array's addresses.
-    fn strides(&self, base: &Base) -> BTreeSet<Monomial> {
-        let own = self
-            .addresses
-            .values()
-            .filter(|address| address.base.iter().any(|other| same_array(other, base)));
-        own.flat_map(|address| address.poly.varying_part().by_invariant_factor().into_keys()).collect()
     }
 
     fn add(&mut self, instruction: Value, pointer: Value, ty: Option<Ty>, address: Linear) {
