@@ -80,7 +80,7 @@ contains
     end do
   end subroutine
 
-  ! As plain loops, the first of these would read what it has just stored.
+  ! As plain loops, the first and the last would read what they have just stored.
   subroutine shifts(n, steps, w)
     integer, value :: n, steps
     real(8) :: w(n, n)
@@ -93,6 +93,9 @@ contains
     end do
     do t = 1, steps
       w(:, t) = w(t + 1, :)
+    end do
+    do t = 1, steps
+      if (w(t, t) /= 0) w(2:n, t) = w(1:n - 1, t)
     end do
   end subroutine
 end module

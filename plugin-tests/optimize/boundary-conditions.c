@@ -34,6 +34,21 @@ KERNEL exchanged(int n, int steps, double u[n][n]) {
     }
 }
 
+// The grid fills only a corner of its array.
+// CHECK-DAG: polytile: in_a_corner: optimized {{[1-9][0-9]*}}, too small {{[0-9]+}}, overlap 0, assumption 0
+KERNEL in_a_corner(int n, int steps, double u[][800], double v[][800]) {
+  for (int t = 0; t < steps; t++) {
+    for (int i = 0; i < n; i++)
+      u[i][n - 1] = 0.5 * u[i][n - 2];
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        v[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        u[i][j] = v[i][j];
+  }
+}
+
 // A fixed row belongs to its table.
 // CHECK-DAG: in_rows: remark: optimized: {{.*}}skewed, tiled
 // CHECK-DAG: polytile: in_rows: optimized {{[1-9][0-9]*}}, too small {{[0-9]+}}, overlap 0, assumption 0
@@ -65,6 +80,7 @@ int main(void) {
       continue;
     TRY(insulated(n, 31, n / 3, doubles(n * n), doubles(n * n), doubles(31 * n)));
     TRY(exchanged(n, 5, doubles(n * n)));
+    TRY(in_a_corner(n, 31, doubles(n * 800), doubles(n * 800)));
     TRY(in_rows(n, 31, rows(n), rows(n)));
   }
 }

@@ -10,7 +10,7 @@ use super::locals::leads_to_local;
 use crate::algebra::{Cond, Poly};
 use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
 use crate::llvm::{Opcode, Value};
-use crate::model::{lexicographically_less, Cast, Invariant, InvariantId, Operation, Scop, Ty};
+use crate::model::{lexicographically_less, Cast, Invariant, InvariantId, Operation, Scop, Touch, Ty};
 
 // Offsets in bytes. The last two are those of the first dimension.
 const ADDRESS: i128 = 0;
@@ -178,11 +178,17 @@ impl Evaluator<'_> {
 /// Fails if an assignment's loops would read an element that they have stored. Each of `assignments` is the
 /// position of a call, and the number of loops around it.
 pub fn check_assignments(scop: &Scop, assignments: &[(usize, usize)]) -> Result<(), Rejection> {
-    for statement in &scop.statements {
-        let [load, store] = Vec::from_iter(statement.body.touches())[..] else { continue };
-        let position = statement.body[store.op].access().map(|access| access.rank.0);
-        let own = assignments.iter().find(|(call, _)| Some(*call) == position);
-        let Some(&(_, outer)) = own.filter(|_| load.place.array == store.place.array) else { continue };
+    for (statement, &(call, outer)) in
+        scop.statements.iter().flat_map(|own| assignments.iter().map(move |each| (own, each)))
+    {
+        let is_copy =
+            |touch: &Touch| statement.body[touch.op].access().is_some_and(|access| access.rank == (call, 0));
+        let find =
+            |writes: bool| statement.body.touches().filter(is_copy).find(|touch| touch.writes == writes);
+        let Some((load, store)) = find(false).zip(find(true)).filter(|(a, b)| a.place.array == b.place.array)
+        else {
+            continue;
+        };
         let (depth, earlier) = (statement.depth(), statement.iterators());
         let later = Vec::from_iter(earlier.iter().map(|iterator| iterator.shift_iterators(depth)));
         let is_one_call = Cond::all((0..outer).map(|level| Cond::equal(&earlier[level], &later[level])));

@@ -121,7 +121,10 @@ fn constant_rows(
             None => Ok(domain.minimum(&(&column * sign))?.map(|least| least * sign)),
         };
         let (first, last) = (extreme(1)?, extreme(-1)?);
-        let carried = first.map_or(nearest(column.constant_part(), stride), |first| first.div_euclid(stride));
+        // A column such as `n - 2` is negative only for sizes that nobody has.
+        let lowest = first.filter(|_| column.varies() || last.is_some());
+        let carried =
+            lowest.map_or(nearest(column.constant_part(), stride), |first| first.div_euclid(stride));
         let fits = match first.zip(last) {
             Some((first, last)) => last - first < stride,
             None => stride >= SHORTEST_ASSUMED_ROW,

@@ -77,7 +77,10 @@ fn with_stores_joined(body: &Body, invariants: &Invariants) -> Option<Body> {
                 ..Op::new(OpKind::Apply(Operation::Select, Default::default()), store.ty, operands)
             });
         }
-        let store = joined.push(Op { operands: vec![value], guard: None, ..body[last].clone() });
+        let mut store = Op { operands: vec![value], guard: None, ..body[last].clone() };
+        store.access_mut()?.align =
+            stores.iter().filter_map(|each| Some(body[*each].access()?.align)).min()?;
+        let store = joined.push(store);
         let earlier =
             |id: OpId| if stores.contains(&id) { Some(store) } else { (id < last).then(|| moved[id.0]) };
         joined.append(body, &vec![true; body.ops.len()], &mut |_, id| earlier(id));
