@@ -21,6 +21,14 @@ KERNEL shortest_paths(int n, double **d) {
           d[i][j] = d[i][k] * d[i][k] + d[k][j];
 }
 
+// The table ends with the last row in use, before the loop does.
+KERNEL every_fourth(int n, double **a) {
+  for (int i = 1; i < n; i++)
+    if (i % 4 == 1)
+      for (int j = 0; j < 9; j++)
+        a[i][j] += a[i - 1][j];
+}
+
 static double **rows(int n) {
   double **table = malloc(n * sizeof *table);
   for (int i = 0; i < n; i++)
@@ -31,6 +39,17 @@ static double **rows(int n) {
 int main(void) {
   EACH_SIZE(n, 203) TRY(product(n, rows(n), rows(n), rows(n)));
   EACH_SIZE(n, 203) TRY(shortest_paths(n, rows(n)));
+  EACH_SIZE(n, 8) {
+    int count = n < 2 ? 0 : (n - 2) / 4 * 4 + 2;
+    double **table = random_bytes(count * sizeof *table);
+    for (int i = 0; i < count; i++)
+      table[i] = doubles(9);
+    every_fourth(n, table);
+    // Addresses differ from run to run.
+    for (int i = 0; i < count; i++)
+      table[i] = 0;
+    TRY((void)0);
+  }
   int n = 203;
   double **b = rows(n), **c = rows(n);
   c[150] = b[3];

@@ -138,6 +138,10 @@ impl Checker<'_> {
                     extent.stored = Some(self.extent(id, &stores)?.into());
                 }
             }
+            if let Some((_, rows)) = &extent.table {
+                let is_tight = self.ends_are_used(&touches, rows)?;
+                self.require((!extent.touched.clone()).or(is_tight), Reason::Assumption);
+            }
             extents.extend(extent.table.iter().map(|(field, rows)| entries(field, rows, 8)));
             extents.extend(is_visible.then_some(extent));
         }
@@ -214,6 +218,19 @@ impl Checker<'_> {
             (extent.base, extent.identity) = (base.poly(), identified.then_some(base));
         }
         Ok(extent)
+    }
+
+    /// The check loads the pointers of all rows from the first to the last. Where a condition such as
+    /// `i % 4 == 0` picks the rows, those bounds may be too wide, and the table may end before them.
+    fn ends_are_used(&self, touches: &[(StmtId, Touch)], rows: &(Poly, Poly)) -> Result<Cond> {
+        let images =
+            touches.iter().map(|(id, touch)| self.scop[*id].domain.image(&touch.place.subscripts[..1]));
+        let used = images.reduce(|a, b| a.union(&b)).expect("the array is in use").simplify();
+        if used.relaxed().is_subset(&used)? {
+            return Ok(Cond::TRUE);
+        }
+        let is_used = used.to_cond()?;
+        Ok(Cond::all([&rows.0, &rows.1].map(|row| is_used.replace(&Var::Iter(0), row))))
     }
 
     /// The values of one subscript, in all rows or in the one that a parameter names.
