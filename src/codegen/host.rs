@@ -119,11 +119,10 @@ fn make_call(
         function.add_attribute(name, &vector_bits.to_string());
     }
 
-    let stored = definition.stored_invariants();
+    let (inputs, stored) = (definition.inputs(), definition.stored_invariants());
     for (position, ty) in parameters.iter().enumerate() {
         // LLVM could no longer tell the host's `restrict` pointers and locals from any other memory.
-        if *ty == Ty::Pointer && definition.inputs().get(position).is_none_or(|(id, _)| !stored.contains(id))
-        {
+        if *ty == Ty::Pointer && inputs.get(position).is_none_or(|(id, _)| !stored.contains(id)) {
             function.promise_not_to_capture(position);
         }
     }

@@ -56,9 +56,8 @@ impl Evaluator<'_> {
             (members.contains_key(&Slot::Cell(each.cell)) || self.is_waystation(each.cell.base))
                 && !iteration.transfers.iter().any(|other| each.clashes_with(other))
         };
-        if !iteration.transfers.iter().filter(|each| each.is_part_of_a_structure()).all(is_replaced)
-            || members.is_empty()
-        {
+        let mut copies = iteration.transfers.iter().filter(|each| each.is_part_of_a_structure());
+        if copies.any(|each| members.is_empty() || !is_replaced(each)) {
             (iteration, members) = self.follow_rotations(header, false);
         }
         self.add_rotations(header, &iteration, &members);

@@ -50,6 +50,9 @@ pub fn with_equal_origins(scop: &Scop) -> Result<Option<Scop>> {
             _ => guesses.extend(ids[1..].iter().map(|id| (**id, ids[0].poly()))),
         }
     }
+    if guesses.is_empty() {
+        return Ok(None);
+    }
     let mut scop = scop.clone();
     for (id, value) in &guesses {
         let domain = Set::new(scop.context.context(), 0, &Cond::TRUE);
@@ -59,5 +62,5 @@ pub fn with_equal_origins(scop: &Scop) -> Result<Option<Scop>> {
             statement.body = statement.body.map_polys(&mut |poly| poly.replace(&Var::Param(id.0), value));
         }
     }
-    Ok((!guesses.is_empty()).then_some(scop))
+    Ok(Some(scop))
 }
