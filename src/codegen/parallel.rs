@@ -11,10 +11,13 @@ use crate::model::{Binary, Cast, Predicate, Ty};
 const THREADS: Var = Var::Dim(usize::MAX - 1);
 const FIRST: Var = Var::Dim(usize::MAX - 2);
 const LAST: Var = Var::Dim(usize::MAX - 3);
+/// How many iterations others had taken.
 const TICKET: Var = Var::Dim(usize::MAX - 4);
+const CHUNK: Var = Var::Dim(usize::MAX - 5);
 
-/// Each thread takes about this many chunks of a loop, which evens out triangular ones.
-const CHUNKS_PER_THREAD: i128 = 8;
+/// A chunk is this part of a thread's share of the iterations that are left. Chunks thus shrink towards
+/// the end, and the threads finish together even where iterations differ.
+const PARTS_OF_A_SHARE: i128 = 3;
 /// A nest of middling size is called this often before it may start the runtime.
 const CALLS_ALONE: i128 = 16;
 /// The room for each value that a worker is given.
@@ -117,6 +120,23 @@ impl Generator<'_> {
         (0..2).for_each(|_| self.values.unbind());
     }
 
+    /// The number of the chunk's first iteration, and the first and last values of its counter.
+    fn take_chunk(&mut self, own: &For, tickets: Value) -> (Value, [Value; 2]) {
+        let (start, last) = (Poly::var(FIRST) + Poly::var(TICKET) * own.step, Poly::var(LAST));
+        let parts = Poly::var(THREADS) * (PARTS_OF_A_SHARE * own.step);
+        let chunk =
+            if is_pipelined(own) { 1.into() } else { (&last - &start).floor_div(parts).greatest(1.into()) };
+        // Another thread may come in between, which only makes the chunk a little too large.
+        self.values.bind(&TICKET, self.builder.observe(tickets));
+        let chunk = self.values.poly(&chunk);
+        self.values.unbind();
+        let ticket = self.builder.advance(tickets, chunk);
+        self.values.bind(&TICKET, ticket);
+        self.values.bind(&CHUNK, chunk);
+        let end = (&start + Poly::var(CHUNK) * own.step - 1).least(last);
+        (ticket, [&start, &end].map(|end| self.values.poly(end)))
+    }
+
     fn worker(&self, own: &For, captured: &[Value]) -> Function {
         let host = self.builder.function;
         let function = self.builder.declare(&format!("{}.worker", host.name()), None, &[Ty::Pointer]);
@@ -148,19 +168,11 @@ impl Generator<'_> {
         inner.place(private, Some(block));
         inner.watch_square_roots();
 
-        let (first, last) = (Poly::var(FIRST), Poly::var(LAST));
-        let chunk = (&last - &first)
-            .floor_div(Poly::var(THREADS) * (CHUNKS_PER_THREAD * own.step))
-            .greatest(1.into());
-        let chunk = if is_pipelined(own) { 1.into() } else { chunk } * own.step;
-        let start = first + Poly::var(TICKET) * &chunk;
         let [take, work, done] =
             ["polytile.take", "polytile.work", "polytile.done"].map(|name| builder.new_block(name));
         builder.jump(take);
         builder.enter(take);
-        let ticket = builder.increment(tickets);
-        inner.values.bind(&TICKET, ticket);
-        let (start, end) = (inner.values.poly(&start), inner.values.poly(&(start + chunk - 1).least(last)));
+        let (ticket, [start, end]) = inner.take_chunk(own, tickets);
         builder.branch(builder.compare(Predicate::SLE, start, end), work, done);
         builder.enter(work);
         let work = |this: &mut Generator| {

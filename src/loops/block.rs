@@ -94,6 +94,7 @@ fn lanes_meet(a: &Place, b: &Place, lanes: usize) -> bool {
 
 /// The instance and operation that an access is a copy of.
 pub type Origin = (usize, OpId);
+type Pairs = HashSet<(Origin, Origin)>;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -111,7 +112,9 @@ pub struct Unroller<'a> {
     pub target: Target,
     registers: &'a Registers,
     /// Pairs of accesses that never meet.
-    apart: HashSet<(Origin, Origin)>,
+    apart: Pairs,
+    /// The same in an unrolled run, where it only lets a load pass a store that is held back.
+    overtaken: Pairs,
     /// For each element that the run loads before it stores it, the lanes that are sure to.
     pub wanted: HashMap<(Place, Ty), (Cond, Origin)>,
     pub cache: Vec<Entry>,
@@ -143,30 +146,38 @@ impl Lowering<'_> {
             }
         }
         let mut unroller = Unroller::new(self.arrays, self.target, registers, lanes);
-        if expanded.len() > 1 && unrolled.is_none() {
-            let touches = instances
-                .iter()
-                .enumerate()
-                .flat_map(|(index, own)| own.body.touches().map(move |touch| (index, touch)));
-            let touches: Vec<_> = touches.collect();
-            for (&(writer, write), &(other, touch)) in
-                touches.iter().flat_map(|a| touches.iter().map(move |b| (a, b)))
-            {
-                let array = &self.arrays[write.place.array.0];
-                let is_unclear = || {
-                    plain_overlap(array, (write.place, write.ty), (touch.place, touch.ty), lanes).is_none()
-                };
-                if write.writes && write.place.array == touch.place.array && is_unclear() {
-                    let (a, b) = ((&instances[writer].domain, write), (&instances[other].domain, touch));
-                    if !self.can_meet(a, b, &[], scope)? {
-                        unroller.apart.insert(((writer, write.op), (other, touch.op)));
-                    }
-                }
-            }
+        match unrolled {
+            None if expanded.len() > 1 => unroller.apart = self.apart(instances, &[], scope)?,
+            Some((var, _)) => unroller.overtaken = self.apart(instances, &[var], scope)?,
+            None => {}
         }
         unroller.run(&expanded);
         registers.counter.iter().for_each(|counter| unroller.prefetch_columns(counter));
         Ok(Code::Run(unroller.steps.run))
+    }
+
+    /// The stores and other accesses that never meet, in any lanes and for any values of `varying`,
+    /// where their subscripts alone do not tell.
+    fn apart(&self, instances: &[Instance], varying: &[Var], scope: &Scope) -> Result<Pairs> {
+        let touches = instances
+            .iter()
+            .enumerate()
+            .flat_map(|(index, own)| own.body.touches().map(move |touch| (index, touch)));
+        let (touches, lanes, mut found) = (Vec::from_iter(touches), lane_count(&scope.spreads), Pairs::new());
+        for (&(writer, write), &(other, touch)) in
+            touches.iter().flat_map(|a| touches.iter().map(move |b| (a, b)))
+        {
+            let array = &self.arrays[write.place.array.0];
+            let is_unclear =
+                || plain_overlap(array, (write.place, write.ty), (touch.place, touch.ty), lanes).is_none();
+            if write.writes && write.place.array == touch.place.array && is_unclear() {
+                let (a, b) = ((&instances[writer].domain, write), (&instances[other].domain, touch));
+                if !self.can_meet(a, b, varying, scope)? {
+                    found.insert(((writer, write.op), (other, touch.op)));
+                }
+            }
+        }
+        Ok(found)
     }
 
     pub fn finish(&self, steps: Steps) -> Result<Code> {
@@ -177,13 +188,14 @@ impl Lowering<'_> {
 
 impl<'a> Unroller<'a> {
     pub fn new(arrays: &'a [Array], target: Target, registers: &'a Registers, lanes: usize) -> Self {
-        let (apart, wanted) = Default::default();
+        let (apart, overtaken, wanted) = Default::default();
         Self {
             steps: Steps::new(lanes),
             arrays,
             target,
             registers,
             apart,
+            overtaken,
             wanted,
             cache: Vec::new(),
             pending: Vec::new(),
@@ -293,7 +305,8 @@ impl<'a> Unroller<'a> {
         {
             return value;
         }
-        if self.pending.iter().any(|store| self.may_overlap(store, &entry)) {
+        let overtakes = |store: &Entry| is_whole && self.overtaken.contains(&(store.origin, entry.origin));
+        if self.pending.iter().any(|store| !overtakes(store) && self.may_overlap(store, &entry)) {
             self.flush();
         }
         if let Some((lanes, _)) =

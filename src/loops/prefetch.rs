@@ -17,6 +17,9 @@ const LINE_BYTES: i128 = 64;
 impl Unroller<'_> {
     /// For a finished run that is the body of a loop over `var`.
     pub fn prefetch_columns(&mut self, var: &Var) {
+        if self.steps.run.lanes == 1 {
+            return;
+        }
         let mut lines = Vec::new();
         for (step, _) in &self.steps.run.steps {
             let (Step::Load(transfer) | Step::Store(transfer, _)) = step else { continue };
@@ -25,7 +28,10 @@ impl Unroller<'_> {
             let stride = |var| array.stride(&place.subscripts, var, transfer.ty);
             let is_far = place.subscripts.iter().all(|subscript| subscript.slope(var).is_some())
                 && stride(var).is_none_or(|stride| stride.abs() * bytes > NEAR_BYTES);
-            if matches!(array.storage, Storage::Memory { .. }) && stride(&LANE) == Some(1) && is_far {
+            if matches!(array.storage, Storage::Memory { .. })
+                && matches!(stride(&LANE), Some(0 | 1))
+                && is_far
+            {
                 let ahead = place.map(|subscript| subscript.replace(var, &(Poly::var(var.clone()) + ROWS)));
                 let column = ahead.subscripts.last().map_or(0, Poly::constant_part);
                 let line = moved(&ahead, -column.rem_euclid((LINE_BYTES / bytes).max(1)));

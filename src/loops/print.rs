@@ -19,13 +19,22 @@ pub fn outline(node: &Node) -> String {
     match node {
         Node::Statement(id) => format!("S{}", id.0),
         Node::Loop(own) => format!(
-            "{}{} {}",
+            "{}{}{} {}",
+            sharing(own),
             own.rows.values().last().cloned().unwrap_or_default(),
             how(own.kind).replace([',', ' '], ""),
             inner[0]
         ),
         Node::Pack(_) => format!("pack {}", inner[0]),
         Node::Sequence(_) | Node::Split(_) => format!("{{{}}}", inner.join("; ")),
+    }
+}
+
+fn sharing(own: &Loop) -> &'static str {
+    match (own.parallel, own.lag) {
+        (true, Some(_)) => "pipelined ",
+        (true, None) => "parallel ",
+        _ => "",
     }
 }
 
@@ -63,14 +72,12 @@ impl Printer<'_> {
                 self.line(indent, &format!("{}({});", self.names.statement(*id), iterators.join(", ")));
             }
             Node::Sequence(parts) => parts.iter().for_each(|part| self.node(part, indent, depth)),
-            Node::Loop(Loop { rows, kind, parallel, lag, body }) => {
-                let how = how(*kind);
-                let keyword = match (parallel, lag) {
-                    (true, Some(_)) => "pipelined for",
-                    (true, None) => "parallel for",
-                    _ => "for",
-                };
-                self.line(indent, &format!("{keyword} (c{depth} = {{{}}}{how}) {{", self.rows(rows.iter())));
+            Node::Loop(own @ Loop { rows, kind, body, .. }) => {
+                let (sharing, how) = (sharing(own), how(*kind));
+                self.line(
+                    indent,
+                    &format!("{sharing}for (c{depth} = {{{}}}{how}) {{", self.rows(rows.iter())),
+                );
                 self.node(body, indent + 1, depth + 1);
                 self.line(indent, "}");
             }

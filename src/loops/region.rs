@@ -11,7 +11,7 @@ use super::promote::Registers;
 use super::{Case, Code, For, Pace, Result};
 use crate::algebra::{interval, Cond, Poly, Var};
 use crate::model::{Body, Touch};
-use crate::plan::{counter, Kind};
+use crate::plan::{counter, edge_vectors, Kind};
 
 const MOST_STEADY_CASES: usize = 4;
 
@@ -234,7 +234,7 @@ impl Lowering<'_> {
         let members: Vec<_> = active.iter().map(|index| &members[*index]).collect();
         let mut scope = region.scope.knowing(cond);
 
-        // An edge takes one vector at a time, which wastes fewer lanes and needs less code.
+        // An edge takes few vectors at a time, which wastes fewer lanes and needs less code.
         let is_wide =
             |spread: &Spread| spread.lanes > 1 && spread.count > 1 && spread.depth != region.level.depth;
         let narrowed = scope.spreads.iter().position(is_wide).filter(|_| at_edge);
@@ -242,6 +242,8 @@ impl Lowering<'_> {
         if let Some(position) = narrowed {
             let wide = scope.spreads[position].clone();
             let narrow = variable(wide.depth, Role::Narrow);
+            let copies: usize = scope.spreads.iter().map(|spread| spread.count).product();
+            let count = edge_vectors(copies / wide.count, wide.count);
             let lanes = |member: &&Member| {
                 let own = self.project(&member.mask.clone().and(scope.limits()), &|v| {
                     *v == wide.point || scope.bound.contains(v)
@@ -253,17 +255,17 @@ impl Lowering<'_> {
                 narrow.clone(),
                 wide.first.clone(),
                 ends.into_iter().reduce(Poly::greatest).unwrap_or_default(),
-                wide.lanes,
+                wide.lanes * count,
             ));
             scope = scope.binding(
                 &narrow,
                 &super::pieces::within(
                     &Poly::var(narrow.clone()),
                     &wide.first,
-                    wide.width() - wide.lanes + 1,
+                    wide.width() - wide.lanes * count + 1,
                 ),
             );
-            scope.spreads[position] = Spread { first: Poly::var(narrow), count: 1, ..wide };
+            scope.spreads[position] = Spread { first: Poly::var(narrow), count, ..wide };
         }
         let varying: Vec<_> = region
             .deeper

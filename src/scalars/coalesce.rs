@@ -5,10 +5,10 @@
 //! ```
 
 use super::dead::remove_unread;
-use super::flow::{events, inner_scalars, live_ranges, Interval};
+use super::flow::{events, inner_scalars, live_ranges, Event, Interval};
 use crate::algebra::Cond;
 use crate::isl::Result;
-use crate::model::{ArrayId, Op, Place, Scop};
+use crate::model::{ArrayId, Op, OpKind, Place, Scop};
 use std::collections::BTreeSet;
 
 pub fn merge_copies(scop: &mut Scop) -> Result<()> {
@@ -33,7 +33,12 @@ pub fn merge_copies(scop: &mut Scop) -> Result<()> {
 fn copies(scop: &Scop) -> Vec<(ArrayId, ArrayId)> {
     let (scalars, mut pairs) = (inner_scalars(scop), Vec::new());
     for &scalar in &scalars {
-        for write in events(scop, scalar, true) {
+        // Two sums that both start from zero are still two.
+        let is_computed = |write: &Event| {
+            let body = &scop[write.0].body;
+            !matches!(body[body[write.1].operands[0]].kind, OpKind::Invariant(_))
+        };
+        for write in events(scop, scalar, true).into_iter().filter(is_computed) {
             let equal = scalars
                 .iter()
                 .filter(|other| **other != scalar && write.repeats(&Place::scalar(**other), scop));

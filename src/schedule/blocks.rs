@@ -2,8 +2,8 @@
 //! then depend only on those, which makes their update a product.
 //!
 //! ```text
-//! for (k...) S(k, all i, all j);  =>  for (K += 64) { S(K.., all i, j in K..); S(K.., i in K.., other j);
-//!                                                     S(K.., other i, other j); }
+//! for (k...) S(k, all i, all j);  =>  for (K += 64) { S(K.., i in K.., j in K..); S(K.., other i, j in K..);
+//!                                                     S(K.., i in K.., other j); S(K.., other i, other j); }
 //! ```
 
 use super::group::Group;
@@ -16,9 +16,9 @@ use crate::plan::{Cut, Kind, Node, Rows, Split};
 
 const STEPS: usize = 64;
 
-/// For the column and then the row: whether it is among the block's pivots, if that matters.
-type Phase = [Option<bool>; 2];
-const PHASES: [Phase; 3] = [[Some(true), None], [Some(false), Some(true)], [Some(false), Some(false)]];
+/// For the column and then the row: whether it is among the block's pivots.
+type Phase = [bool; 2];
+const PHASES: [Phase; 4] = [[true, true], [true, false], [false, true], [false, false]];
 
 struct Blocking {
     steps: Rows,
@@ -38,7 +38,7 @@ impl Blocking {
             .elements
             .iter()
             .zip(phase)
-            .filter_map(|(rows, wanted)| Some(if wanted? { within(rows) } else { !within(rows) }));
+            .map(|(rows, wanted)| if wanted { within(rows) } else { !within(rows) });
         Cond::all(sides).and(within(&self.steps))
     }
 
@@ -97,9 +97,8 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
             );
         }
         let mut part = blocking.between(&inside, phase, phase)?.only(&members);
-        for (rows, wanted) in
-            blocking.elements.iter().zip(phase).filter_map(|(rows, wanted)| Some((rows, wanted?)))
-        {
+        part.is_minor = phase[0];
+        for (rows, wanted) in blocking.elements.iter().zip(phase) {
             part.spans
                 .iter_mut()
                 .for_each(|(id, span)| span.cut(&rows[id], Cut::Within, STEPS as f64, wanted));
@@ -109,20 +108,19 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
         };
         nodes.push(best.node);
     }
-    let body = nodes.into_iter().enumerate().rev().reduce(|(_, second), (position, first)| {
-        let runs = |(id, _): &(StmtId, Poly)| first.runs(*id) || second.runs(*id);
-        let rows = blocking.elements[position].clone().into_iter().filter(runs).collect();
-        (
-            position,
-            Node::Split(Split {
-                rows,
-                depth: group.depth,
-                cut: Cut::Within,
-                first: first.into(),
-                second: second.into(),
-            }),
-        )
-    });
-    contest.offer(search.repeat(group, &blocking.steps, block, body.expect("three phases").1)?);
+    let split = |rows: &Rows, first: Node, second: Node| {
+        let rows = rows.clone().into_iter().filter(|(id, _)| first.runs(*id) || second.runs(*id)).collect();
+        Node::Split(Split {
+            rows,
+            depth: group.depth,
+            cut: Cut::Within,
+            first: first.into(),
+            second: second.into(),
+        })
+    };
+    let [corner, columns, rows, rest] = nodes.try_into().expect("a plan for each phase");
+    let [by_column, by_row] = &blocking.elements;
+    let body = split(by_column, split(by_row, corner, columns), split(by_row, rows, rest));
+    contest.offer(search.repeat(group, &blocking.steps, block, body)?);
     Ok(())
 }

@@ -7,6 +7,7 @@
 //! Strips keep what the statements share in the cache, and their temporaries small.
 
 use super::group::Group;
+use super::rotation;
 use super::rows::{self, Pairing};
 use super::search::{Contest, Search};
 use crate::isl::Result;
@@ -60,7 +61,8 @@ pub fn in_strips(search: &Search, group: &Group, pairing: Pairing) -> Result<Vec
     let narrow = 2 * search.model.lanes(group).unwrap_or(4);
     let choices: [&[(usize, usize)]; 5] =
         [&[(0, narrow)], &[(0, SMALL)], &[(0, LARGE)], &[(1, MEDIUM)], &[(1, MEDIUM), (0, LARGE)]];
-    for choice in choices {
+    let panel = [(0, rotation::PANELS[1] * narrow / 2)];
+    for choice in choices.into_iter().chain(rotation::has_passes(group, main).then_some(&panel[..])) {
         let strip = |(position, size): &(usize, usize)| {
             let (rows, extent) = shared.get(*position)?.as_ref()?;
             (*extent > *size as f64).then_some((rows, Kind::Tile(*size)))

@@ -102,6 +102,10 @@ pub struct Group<'a> {
     pub vector: Option<Rc<Rows>>,
     /// The depth and rows of each plain loop around it.
     pub points: Vec<(usize, Rc<Rows>)>,
+    /// Whether loops that the source has apart are fused where they can be.
+    pub fuses: bool,
+    /// Whether it is so small a part of the work that it does not deserve much code.
+    pub is_minor: bool,
 }
 
 impl<'a> Group<'a> {
@@ -114,7 +118,17 @@ impl<'a> Group<'a> {
         }
         let edges =
             merged.into_iter().map(|(key, pairs)| Edge::new(key, scop[key.0].depth(), pairs.simplify()));
-        Self { scop, spans, edges: edges.collect(), depth: 0, jam: None, vector: None, points: Vec::new() }
+        Self {
+            scop,
+            spans,
+            edges: edges.collect(),
+            depth: 0,
+            jam: None,
+            vector: None,
+            points: Vec::new(),
+            fuses: false,
+            is_minor: false,
+        }
     }
 
     pub fn members(&self) -> impl Iterator<Item = StmtId> + '_ {

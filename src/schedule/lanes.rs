@@ -29,6 +29,7 @@ const DEPENDENT_DEPTH: usize = 128;
 const MOST_ROWS_IN_A_VECTOR: usize = 16;
 /// The most operations in one unrolled tile.
 const LARGEST_TILE: usize = 700;
+const MINOR_COPIES: usize = 4;
 
 /// An iterator of the main statement, and the rows that go with it.
 #[derive(Clone, Copy)]
@@ -184,7 +185,8 @@ impl Kernel<'_> {
             let fills =
                 |axis: Option<Axis>, least: usize| axis.is_none_or(|axis| self.extent(axis) > least as f64);
             let copies = shape.jam * shape.count * shape.unroll;
-            (copies == 1 || copies * operations <= LARGEST_TILE)
+            (copies == 1
+                || (copies <= MINOR_COPIES || !self.group.is_minor) && copies * operations <= LARGEST_TILE)
                 && fills(self.jam, shape.jam / 2)
                 && fills(self.vector, (shape.count - 1) * lanes)
         };

@@ -13,6 +13,7 @@ mod pack;
 mod panels;
 mod parallel;
 mod pivot;
+mod rotation;
 mod rows;
 mod search;
 mod sizes;

@@ -13,7 +13,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
     let (search, group) = (contest.search, contest.group);
     let main = group.main().expect("a group with a loop");
     let [first, second, _, ..] = group.free(main).collect::<Vec<_>>()[..] else { return Ok(()) };
-    if group.spans[&main].is_tiled || group.spans.len() == 1 || group.components().len() > 1 {
+    if group.spans[&main].is_cut(second) || group.spans.len() == 1 || group.components().len() > 1 {
         return Ok(());
     }
     let (Some(outer), Some(panel)) =

@@ -2,7 +2,8 @@
 
 use super::cost::Model;
 use super::group::Group;
-use super::{blocks, distribute, fuse, lanes, panels, pivot, rows, time_tiles};
+use super::rows::Pairing;
+use super::{blocks, distribute, fuse, lanes, panels, pivot, rotation, rows, time_tiles};
 use crate::isl::Result;
 use crate::model::StmtId;
 use crate::plan::{Kind, Loop, Node, Rows};
@@ -37,9 +38,10 @@ pub struct Contest<'a> {
 
 /// Each offers its plans for the contest's group. Simple ones come first, and so do those that seldom apply,
 /// which must not find the budget spent.
-const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 9] = [
+const TRANSFORMATIONS: [fn(&mut Contest) -> Result<()>; 10] = [
     lanes::offer,
     blocks::offer,
+    rotation::offer,
     distribute::offer,
     keep_outer_loop,
     distribute::offer_in_strips,
@@ -120,11 +122,12 @@ impl<'a> Search<'a> {
 
     /// The loops that are left, nested and fused as in the source, if the lanes around them allow it.
     pub fn in_order(&self, group: &Group) -> Result<Option<Node>> {
-        let mut parts = group.clusters(|id| group.next_loop(id));
+        let mut parts = group.clusters(|id| group.next_loop(id).map(|own| (!group.fuses).then_some(own)));
         if let (1, Some(main)) = (parts.len(), group.main()) {
             let iterator = group.free(main).next().expect("the main statement needs a loop");
+            let pairing = if group.fuses { Pairing::Loads } else { Pairing::Loops };
             for skew in [Vec::new()].into_iter().chain(self.wavefronts(group, main)) {
-                let Some(rows) = rows::find(group, main, iterator, &skew)? else { continue };
+                let Some(rows) = rows::find_paired(group, main, iterator, &skew, pairing)? else { continue };
                 if let Some(body) = self.in_order(&group.inside(&rows, Kind::POINT)?)? {
                     return self.repeat(group, &rows, Kind::POINT, body).map(Some);
                 }

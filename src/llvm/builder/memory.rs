@@ -92,11 +92,14 @@ impl Builder {
 
     /// Adds one atomically, and returns the old value.
     pub fn increment(&self, counter: Value) -> Value {
+        self.advance(counter, self.integer(1, Ty::INDEX))
+    }
+
+    /// Likewise for any amount.
+    pub fn advance(&self, counter: Value, amount: Value) -> Value {
         let (add, order) =
             (LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd, LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease);
-        Value(unsafe {
-            LLVMBuildAtomicRMW(self.raw(), add, counter.0, self.integer(1, Ty::INDEX).0, order, 0)
-        })
+        Value(unsafe { LLVMBuildAtomicRMW(self.raw(), add, counter.0, amount.0, order, 0) })
     }
 
     /// Stores an index. A thread that observes it also sees all earlier stores.

@@ -67,11 +67,11 @@ fn total(footprints: &[Footprint]) -> Footprint {
     footprints.iter().fold(Footprint::default(), |sum, each| sum.plus(*each))
 }
 
-fn most_runs(spans: &Spans) -> f64 {
+pub fn most_runs(spans: &Spans) -> f64 {
     spans.values().map(|span| span.runs).fold(0.0, f64::max)
 }
 
-fn inside(spans: &Spans, own: &Loop) -> Spans {
+pub fn inside(spans: &Spans, own: &Loop) -> Spans {
     let mut inner = spans.clone();
     inner.iter_mut().for_each(|(id, span)| span.enter(&own.rows[id], own.kind));
     inner
@@ -87,6 +87,12 @@ pub fn parts<'n>(node: &'n Node, spans: &Spans) -> Vec<(&'n Node, Spans)> {
     let Node::Split(split) = node else { return parts };
     for ((_, own), is_first) in parts.iter_mut().zip([true, false]) {
         for (id, span) in own {
+            if split.cut == Cut::Before && span.strips[split.depth] > 1 {
+                if split.first.runs(*id) {
+                    span.part_at_a_strip(&split.rows[id], span.strips[split.depth].into(), is_first);
+                }
+                continue;
+            }
             // A split at a pivot cuts the loop in half, on average.
             let half = span.iterator_in(&split.rows[id]).map_or(1.0, |iterator| span.extent[iterator] / 2.0);
             let size = if split.cut == Cut::Before { half } else { span.strips[split.depth].into() };

@@ -79,6 +79,11 @@ impl Span {
         self.known & 1 << iterator != 0
     }
 
+    /// Whether a tile or a split leaves only a small part of the iterator's range.
+    pub fn is_cut(&self, iterator: usize) -> bool {
+        self.extent[iterator] < f64::from(self.whole[iterator]) / 2.0
+    }
+
     pub fn has_hole(&self, iterator: usize) -> bool {
         self.holed & 1 << iterator != 0
     }
@@ -174,6 +179,13 @@ impl Span {
                 self.ties.iter_mut().for_each(|ties| *ties &= !(1 << iterator));
             }
         }
+    }
+
+    /// Keeps the iterations of a loop around that come before a strip of `size` values, or those in it.
+    pub fn part_at_a_strip(&mut self, row: &Poly, size: f64, is_before: bool) {
+        let whole = iterators(row).map(|(iterator, _)| f64::from(self.whole[iterator])).fold(1.0, f64::max);
+        let within = (2.0 * size / whole).min(0.99);
+        self.runs *= if is_before { 1.0 - within } else { within };
     }
 
     /// How many values the iterator takes while the loops inside run.

@@ -1,0 +1,81 @@
+// Each step makes a sum over a line and then updates the line with it. The update is put off until the
+// next step's sum, in any order of the loops and along rows or columns.
+
+#include "harness.h"
+#include <math.h>
+
+#define ALONG for (int i = 0; i < n; i++)
+
+// DEFAULT-DAG: later_columns: remark: optimized: {{.*}}vectorized
+// CHECK-DAG: ran: later_columns
+KERNEL later_columns(int n, double a[n][n], double q[n][n], double r[n][n]) {
+  for (int k = 0; k < n; k++) {
+    double square = 0;
+    ALONG square += a[i][k] * a[i][k];
+    r[k][k] = sqrt(square);
+    ALONG q[i][k] = a[i][k] / r[k][k];
+    for (int j = k + 1; j < n; j++) {
+      r[k][j] = 0;
+      ALONG r[k][j] += q[i][k] * a[i][j];
+      ALONG a[i][j] -= q[i][k] * r[k][j];
+    }
+  }
+}
+
+// The two sums start from the same zero, and stay apart all the same.
+// DEFAULT-DAG: earlier_rows: remark: optimized: {{.*}}split, tiled{{.*}}vectorized
+// CHECK-DAG: ran: earlier_rows
+KERNEL earlier_rows(int n, double a[n][n]) {
+  for (int j = 0; j < n; j++) {
+    for (int k = 0; k < j; k++) {
+      double dot = 0;
+      ALONG dot += a[k][i] * a[j][i];
+      ALONG a[j][i] -= dot * a[k][i];
+    }
+    double square = 0;
+    ALONG square += a[j][i] * a[j][i];
+    double length = sqrt(square);
+    ALONG a[j][i] /= length;
+  }
+}
+
+// DEFAULT-DAG: reflect: remark: optimized: {{.*}}vectorized
+// CHECK-DAG: ran: reflect
+KERNEL reflect(int n, double a[n][n], double diagonal[n]) {
+  for (int k = 0; k < n; k++) {
+    double square = 0;
+    for (int i = k; i < n; i++)
+      square += a[i][k] * a[i][k];
+    double length = diagonal[k] = sqrt(square);
+    for (int i = k; i < n; i++)
+      a[i][k] /= length;
+    a[k][k] += 2;
+    for (int j = k + 1; j < n; j++) {
+      double dot = 0;
+      for (int i = k; i < n; i++)
+        dot += a[i][k] * a[i][j];
+      for (int i = k; i < n; i++)
+        a[i][j] -= dot / a[k][k] * a[i][k];
+    }
+  }
+}
+
+// DEFAULT-DAG: every_row: remark: optimized: {{.*}}tiled{{.*}}vectorized
+// CHECK-DAG: ran: every_row
+KERNEL every_row(int n, double a[n][n], double q[n][n]) {
+  for (int j = 0; j < n; j++)
+    for (int k = 0; k < n; k++) {
+      double dot = 0;
+      ALONG dot += q[k][i] * a[j][i];
+      ALONG a[j][i] -= 1e-3 * dot * q[k][i];
+    }
+}
+
+int main(void) {
+  EACH_SIZE(n, 301) {
+    TRY(later_columns(n, dominant(n), doubles(n * n), doubles(n * n)));
+    TRY(earlier_rows(n, dominant(n)));
+    TRY(reflect(n, dominant(n), doubles(n)));
+    TRY(every_row(n, doubles(n * n), doubles(n * n)));
+  }
+}
