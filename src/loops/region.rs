@@ -274,9 +274,11 @@ impl Lowering<'_> {
             .chain([var.clone(), point(region.level.depth, region.level.kind)])
             .collect();
         let mut registers = self.promote(&members, &varying, &scope, at_edge)?;
-        if !at_edge && region.deeper.is_empty() && !region.level.kind.has_lanes() {
+        if region.deeper.is_empty() && !region.level.kind.has_lanes() {
             registers.counter = Some(var.clone());
-            registers.carried = self.carried(&members, &var, unroll, &scope);
+            if !at_edge {
+                registers.carried = self.carried(&members, &var, unroll, &scope);
+            }
         }
         let inner =
             self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
