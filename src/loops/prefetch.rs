@@ -5,7 +5,8 @@ use super::block::{Entry, Unroller};
 use super::transpose::moved;
 use super::{Step, LANE};
 use crate::algebra::{Poly, Var};
-use crate::model::Storage;
+use crate::model::{Place, Storage};
+use std::ops::Range;
 
 /// How far ahead, down a column and along a row.
 const ROWS: i128 = 16;
@@ -20,7 +21,8 @@ impl Unroller<'_> {
         if self.steps.run.lanes == 1 {
             return;
         }
-        let mut lines = Vec::new();
+        // For each row, the elements from the first to the last that are used.
+        let mut rows = Vec::<(Place, i128, Range<i128>)>::new();
         for (step, _) in &self.steps.run.steps {
             let (Step::Load(transfer) | Step::Store(transfer, _)) = step else { continue };
             let (place, bytes) = (&transfer.place, transfer.ty.bytes());
@@ -28,19 +30,27 @@ impl Unroller<'_> {
             let stride = |var| array.stride(&place.subscripts, var, transfer.ty);
             let is_far = place.subscripts.iter().all(|subscript| subscript.slope(var).is_some())
                 && stride(var).is_none_or(|stride| stride.abs() * bytes > NEAR_BYTES);
-            if matches!(array.storage, Storage::Memory { .. })
-                && matches!(stride(&LANE), Some(0 | 1))
-                && is_far
-            {
-                let ahead = place.map(|subscript| subscript.replace(var, &(Poly::var(var.clone()) + ROWS)));
-                let column = ahead.subscripts.last().map_or(0, Poly::constant_part);
-                let line = moved(&ahead, -column.rem_euclid((LINE_BYTES / bytes).max(1)));
-                if !lines.contains(&line) {
-                    lines.push(line);
-                }
+            let is_wanted = is_far && matches!(array.storage, Storage::Memory { .. });
+            let Some(step @ (0 | 1)) = stride(&LANE).filter(|_| is_wanted) else { continue };
+            let ahead = place.map(|subscript| {
+                subscript.replace(var, &(Poly::var(var.clone()) + ROWS)).replace(&LANE, &0.into())
+            });
+            let first = ahead.subscripts.last().map_or(0, Poly::constant_part);
+            let (row, end) = (moved(&ahead, -first), first + step * (transfer.lanes as i128 - 1) + 1);
+            let line = (LINE_BYTES / bytes).max(1);
+            let is_near = |used: &Range<i128>| first < used.end + line && used.start < end + line;
+            match rows.iter_mut().find(|(other, _, used)| *other == row && is_near(used)) {
+                Some((.., used)) => *used = used.start.min(first)..used.end.max(end),
+                None => rows.push((row, line, first..end)),
             }
         }
-        lines.into_iter().for_each(|line| _ = self.steps.push(Step::Prefetch(line)));
+        for (row, line, used) in rows {
+            // Where the lines begin is not known, so the last element may lie in one more.
+            let last = used.end - 1;
+            for column in (used.start..last).step_by(line as usize).chain([last]) {
+                self.steps.push(Step::Prefetch(moved(&row, column)));
+            }
+        }
     }
 
     /// For a vector whose lanes lie in different rows, which are read forwards or backwards.
