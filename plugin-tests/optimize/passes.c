@@ -1,5 +1,7 @@
 // Each step makes a sum over a line and then updates the line with it. The update is put off until the
 // next step's sum, in any order of the loops and along rows or columns.
+//
+// RUN: env POLYTILE_LOG=debug %clang %flags -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=PLAN
 
 #include "harness.h"
 #include <math.h>
@@ -23,7 +25,7 @@ KERNEL later_columns(int n, double a[n][n], double q[n][n], double r[n][n]) {
 }
 
 // The two sums start from the same zero, and stay apart all the same.
-// DEFAULT-DAG: earlier_rows: remark: optimized: {{.*}}split, tiled{{.*}}vectorized
+// PLAN: chosen {{.*}}tile{{.*}}vector{{[^ ]*}} i2{{[^ ]*}} {S3; S2}
 // CHECK-DAG: ran: earlier_rows
 KERNEL earlier_rows(int n, double a[n][n]) {
   for (int j = 0; j < n; j++) {
@@ -60,7 +62,7 @@ KERNEL reflect(int n, double a[n][n], double diagonal[n]) {
   }
 }
 
-// DEFAULT-DAG: every_row: remark: optimized: {{.*}}tiled{{.*}}vectorized
+// PLAN: chosen {{.*}}tile{{.*}} {S2; S1}
 // CHECK-DAG: ran: every_row
 KERNEL every_row(int n, double a[n][n], double q[n][n]) {
   for (int j = 0; j < n; j++)

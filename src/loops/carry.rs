@@ -6,12 +6,12 @@
 //! A[i-1:8][j - 1]      is that vector moved up one lane, and one more element
 //! ```
 
-use super::block::{Entry, Origin, Unroller};
+use super::block::{plain_overlap, Entry, Origin, Unroller};
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
 use super::region::Member;
 use super::transpose::crosses_rows;
-use super::{Code, Register, Result, Step, StepId, LANE};
+use super::{Code, Register, Result, Step, StepId, Transfer, LANE};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Place, Ty};
 
@@ -92,9 +92,26 @@ impl Unroller<'_> {
         self.steps.push(Step::Put(register, value));
     }
 
+    /// Whether the run has stored some of the elements. A load would wait until they reach the cache.
+    fn was_just_stored(&self, entry: &Entry) -> bool {
+        let (array, lanes) = (&self.arrays[entry.place.array.0], self.steps.run.lanes);
+        let overlaps = |store: &Transfer| {
+            store.place.array == entry.place.array
+                && plain_overlap(array, (&store.place, store.ty), (&entry.place, entry.ty), lanes)
+                    == Some(true)
+        };
+        entry.place.differs_along(&LANE)
+            && self
+                .steps
+                .run
+                .steps
+                .iter()
+                .any(|(step, _)| matches!(step, Step::Store(store, _) if overlaps(store)))
+    }
+
     /// Takes all lanes but one from a vector that is at hand. `entry` is read in all its lanes.
     pub fn load_from_other_lanes(&mut self, entry: &Entry) -> Option<StepId> {
-        self.crosses_rows(entry).then_some(())?;
+        (self.crosses_rows(entry) || self.was_just_stored(entry)).then_some(())?;
         let lanes = self.steps.run.lanes as i128;
         let at = |lane: Poly| Entry {
             place: entry.place.map(|subscript| subscript.replace(&LANE, &lane)),

@@ -11,6 +11,7 @@ use super::rotation;
 use super::rows::{self, Pairing};
 use super::search::{Contest, Search};
 use crate::isl::Result;
+use crate::model::StmtId;
 use crate::plan::{Kind, Node};
 
 /// Multiples of every width of jam and of vector strip.
@@ -30,12 +31,26 @@ pub fn distributed(search: &Search, group: &Group) -> Result<Option<Node>> {
     if parts.len() == 1 {
         return Ok(None);
     }
+    in_turn(search, group, &parts)
+}
+
+fn in_turn(search: &Search, group: &Group, parts: &[Vec<StmtId>]) -> Result<Option<Node>> {
     let nodes = parts.iter().map(|part| Ok(search.best(&group.only(part))?.map(|best| best.node)));
     Ok(nodes.collect::<Result<Option<_>>>()?.map(Node::sequence))
 }
 
 pub fn offer(contest: &mut Contest) -> Result<()> {
-    distributed(contest.search, contest.group)?.into_iter().for_each(|node| _ = contest.offer(node));
+    let (search, group) = (contest.search, contest.group);
+    distributed(search, group)?.into_iter().for_each(|node| _ = contest.offer(node));
+    // Inside one step of a loop, a statement for a border need not keep the sweeps around it from fusing.
+    let alike = group.clusters(|id| Some(group.free(id).count()));
+    let has_several_nests = |part: &Vec<StmtId>| {
+        group.free(part[0]).count() > 1
+            && part.iter().any(|id| group.next_loop(*id) != group.next_loop(part[0]))
+    };
+    if !group.points.is_empty() && alike.len() > 1 && alike.iter().any(has_several_nests) {
+        in_turn(search, group, &alike)?.into_iter().for_each(|node| _ = contest.offer(node));
+    }
     Ok(())
 }
 

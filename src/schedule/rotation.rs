@@ -18,6 +18,8 @@ use crate::plan::{Cut, Kind, Node, Rows, Split};
 
 /// In vectors.
 pub const PANELS: [usize; 2] = [4, 8];
+/// A tile of fewer steps does not repay bringing a panel into the cache.
+const FEWEST_STEPS: f64 = 128.0;
 
 /// Whether the main statement is one of several passes that depend on each other.
 pub fn has_passes(group: &Group, main: StmtId) -> bool {
@@ -48,7 +50,10 @@ fn offer_panels(contest: &mut Contest, mut steps: Rows, panel: &Rows) -> Result<
     let parts = group.inside(&steps, Kind::POINT)?.components();
     let is_pass = |part: &&Vec<StmtId>| part.iter().any(|id| group.free(*id).count() == 3);
     let Some(last_pass) = parts.iter().rposition(|part| is_pass(&part)) else { return Ok(()) };
-    if parts.iter().filter(is_pass).count() < 2 {
+    let main = group.main().expect("a group with a loop");
+    let span = &group.spans[&main];
+    let is_short = |iterator: usize| span.is_tiled && span.extent[iterator] < FEWEST_STEPS;
+    if parts.iter().filter(is_pass).count() < 2 || span.iterator_in(&steps[&main]).is_none_or(is_short) {
         return Ok(());
     }
     steps
@@ -59,8 +64,6 @@ fn offer_panels(contest: &mut Contest, mut steps: Rows, panel: &Rows) -> Result<
     for id in group.members() {
         early.extend((!group.scop[id].domain.implies(&Cond::le(&panel[&id], &steps[&id]))?).then_some(id));
     }
-    let main = group.main().expect("a group with a loop");
-    let span = &group.spans[&main];
     let strip = span.iterator_in(&panel[&main]).filter(|iterator| span.is_cut(*iterator));
     for size in PANELS.map(|vectors| vectors * search.model.lanes(group).unwrap_or(4)) {
         if strip.is_some_and(|iterator| span.extent[iterator] % size as f64 != 0.0) {

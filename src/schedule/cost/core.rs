@@ -3,6 +3,7 @@
 
 use super::profile::{Profile, Stream};
 use super::span::Span;
+use crate::model::ArrayId;
 use crate::target::Target;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -84,22 +85,8 @@ pub fn cycles(
     }
     (each.registers, each.pointers) =
         needs.into_values().fold((0.0, 0.0), |sum, need| (sum.0 + need.0, sum.1 + need.1));
-    // A vector that overlaps one which was just stored waits until that store is done.
-    let is_stored = |array| {
-        members
-            .iter()
-            .flat_map(|other| &other.profile.streams)
-            .any(|stream| stream.array == array && stream.writes())
-    };
-    let is_shifted = |stream: &&Stream| {
-        stream.accesses.iter().any(|access| access.2.last() != stream.accesses[0].2.last())
-            && is_stored(stream.array)
-    };
-    for member in members.iter().filter(|member| member.iterator.is_none() && member.span.vector.is_some()) {
-        each.loads += 0.5
-            * FORWARDING
-            * member.profile.streams.iter().filter(is_shifted).count() as f64
-            * member.span.jam.map_or(1, |jam| jam.1) as f64;
+    if members.iter().all(|member| member.iterator.is_none() && member.span.vector.is_some()) {
+        hand_overs(members, &mut each);
     }
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
@@ -131,6 +118,34 @@ pub fn cycles(
     iterations * (busy.max(waiting) + 0.15 * busy.min(waiting))
         + fills * (once.cycles() + entry)
         + (entries - fills) * ENTRY
+}
+
+/// What the statements of a vector loop save and pay by reading what earlier ones have stored.
+fn hand_overs(members: &[Member], each: &mut Demand) {
+    let stores = |members: &[Member], array: ArrayId| {
+        let mut streams = members.iter().flat_map(|member| &member.profile.streams);
+        streams.any(|stream| stream.array == array && stream.writes())
+    };
+    let mut held = BTreeSet::new();
+    for (position, member) in members.iter().enumerate() {
+        for stream in member.profile.streams.iter().filter(|stream| stores(members, stream.array)) {
+            let (rows, vectors) =
+                (Member::count(member.span.jam, stream.uses), Member::count(member.span.vector, stream.uses));
+            let columns = BTreeSet::from_iter(stream.accesses.iter().map(|access| access.2.last())).len();
+            let is_at_hand = !stream.writes() && stores(&members[..position], stream.array);
+            // A vector next to one that was just stored is shifted out of it. Any other waits for the store.
+            if is_at_hand && columns <= 3 && member.is_vector(stream.uses) {
+                let sides = (columns - 1) as f64;
+                each.loads -= rows * (0.5 * vectors + 0.3 * sides);
+                each.shuffles += 0.5 * rows * sides;
+                // The elements beyond its ends come from the stores of the iteration before.
+                each.latency = each.latency.max(sides.min(1.0) * 4.0 * FORWARDING);
+                each.registers += if held.insert(stream.array) { rows * vectors } else { 0.0 };
+            } else if columns > 1 && (is_at_hand || stream.writes()) {
+                each.loads += 0.5 * FORWARDING * rows;
+            }
+        }
+    }
 }
 
 /// A statement that runs in only some lanes or iterations.
