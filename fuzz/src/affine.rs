@@ -60,8 +60,12 @@ impl Affine {
         Some(sum)
     }
 
+    pub fn coefficient(self, counter: Self) -> i16 {
+        self.coefficients[counter.position()]
+    }
+
     pub fn substitute(self, counter: Self, replacement: Self) -> Self {
-        self + (replacement - counter) * self.coefficients[counter.position()]
+        self + (replacement - counter) * self.coefficient(counter)
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use crate::configuration::Configuration;
-use crate::generate::generate;
+use crate::generate::{generate, Family};
 use crate::kernel::Kernel;
 use crate::reproducer;
 use crate::shrink::shrink;
@@ -27,6 +27,7 @@ const PROGRESS_INTERVAL: usize = 1000;
 pub struct Campaign {
     pub workshop: Workshop,
     pub configurations: Vec<Configuration>,
+    pub families: Vec<Family>,
     pub seed: u64,
     pub count: usize,
     pub shrink_limit: usize,
@@ -41,7 +42,8 @@ impl Campaign {
         let (next, tally) = (AtomicUsize::new(0), Mutex::new(Tally::default()));
         let work = || -> Result<()> {
             while let Some(&(numbers, &configuration)) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let kernels: Vec<_> = numbers.iter().map(|&number| generate(self.seed, number)).collect();
+                let kernel = |&number| generate(self.seed, number, configuration.language(), &self.families);
+                let kernels: Vec<_> = numbers.iter().map(kernel).collect();
                 self.batch(&kernels, configuration, &tally)?;
             }
             Ok(())

@@ -4,7 +4,7 @@
 //! is too much for a quick test. Both the generator and the shrinker rely on this alone for bounds.
 
 use crate::affine::{Affine, Interval, SIZE_COUNT, VARIABLE_COUNT};
-use crate::kernel::{Condition, Kernel, Loop, LoopForm, Place, Statement, Subscript, Value};
+use crate::kernel::{Condition, Kernel, Language, Loop, LoopForm, Place, Statement, Subscript, Value};
 
 /// Executed assignments per call; admits a few statements in a 70-cubed nest.
 const WORK_LIMIT: i64 = 1_200_000;
@@ -29,6 +29,7 @@ pub fn measure(kernel: &Kernel, sizes: [i64; SIZE_COUNT]) -> Option<Vec<Footprin
         footprints: vec![Footprint::default(); kernel.arrays.len()],
     };
     walk.block(&kernel.body)?;
+    kernel.rings.iter().for_each(|ring| walk.share(&ring.arrays));
     let safe = walk.work <= WORK_LIMIT
         && sizes.iter().all(|&size| size <= kernel.size_type.index_limit())
         && walk.footprints.iter().all(|used| used.extents.iter().product::<i64>() <= ELEMENT_LIMIT);
@@ -46,6 +47,15 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// Any buffer of a ring may take any role, so each needs the footprint of all.
+    fn share(&mut self, arrays: &[usize]) {
+        let used = || arrays.iter().map(|&array| &self.footprints[array]);
+        let longest = |at: usize| used().filter_map(|each| each.extents.get(at).copied()).fold(0, i64::max);
+        let extents = (0..self.kernel.arrays[arrays[0]].rank).map(longest).collect();
+        let shared = Footprint { extents, written: used().any(|each| each.written) };
+        arrays.iter().for_each(|&array| self.footprints[array] = shared.clone());
+    }
+
     fn block(&mut self, block: &[Statement]) -> Option<()> {
         block.iter().try_for_each(|statement| match statement {
             Statement::Loop(header, body) => self.repeat(header, body),
@@ -58,6 +68,7 @@ impl Walk<'_> {
                 self.place(place, true)?;
                 self.value(value)
             }
+            Statement::Swap(..) => Some(()),
         })
     }
 
@@ -104,6 +115,10 @@ impl Walk<'_> {
             Value::Binary(_, left, right) => self.value(left).and_then(|()| self.value(right)),
             Value::Select(condition, taken, otherwise) => {
                 self.guarded(condition, |walk| walk.value(taken))?;
+                // Fortran's `merge` may evaluate both sides.
+                if self.kernel.language == Language::Fortran {
+                    self.value(taken)?;
+                }
                 self.value(otherwise)
             }
         }
@@ -136,6 +151,7 @@ impl Walk<'_> {
             Subscript::Wrapped(index, limit) => {
                 (range(index)?.low >= 0 && range(limit)?.low > 0).then_some(range(limit)?.high)
             }
+            Subscript::Role(ring, _) => Some(self.kernel.rings[ring].arrays.len() as i64),
         }
     }
 }

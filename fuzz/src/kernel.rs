@@ -1,9 +1,16 @@
-//! A random program as a tree: one C function and the calls made to it.
+//! A random program as a tree: one function and the calls made to it.
 //!
 //! Arrays have no stated extents. They are derived from the accesses, so any change to the tree that
 //! `footprint` accepts is again a program that stays inside its arrays.
 
 use crate::affine::{Affine, SIZE_COUNT};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    C,
+    /// Has no unsigned types, and its arrays may not overlap.
+    Fortran,
+}
 
 /// The order is that of `enum element` in harness.c.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,12 +64,16 @@ impl Type {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     pub number: u64,
+    pub language: Language,
     /// The type of all scalars and of all arithmetic on data.
     pub arithmetic: Type,
     pub size_type: Type,
     pub counter_type: Type,
     pub restrict: bool,
+    /// In Fortran, nests are written as assignments of array sections where they can be.
+    pub sections: bool,
     pub arrays: Vec<Array>,
+    pub rings: Vec<Ring>,
     /// For each scalar, whether its last value is part of the result.
     pub escapes: Vec<bool>,
     pub body: Vec<Statement>,
@@ -73,6 +84,17 @@ impl Kernel {
     pub fn has_unsigned_indices(&self) -> bool {
         self.size_type.is_unsigned() || self.counter_type.is_unsigned()
     }
+
+    /// The ring and role whose current buffer the text means when it names `array`.
+    pub fn role(&self, array: usize) -> Option<(usize, usize)> {
+        let mut rings = self.rings.iter().enumerate().filter(|(_, ring)| ring.handle != Handle::Subscript);
+        rings.find_map(|(at, ring)| Some((at, ring.arrays.iter().position(|&member| member == array)?)))
+    }
+
+    /// `array` and all that trade places with it, which must be alike in everything.
+    pub fn companions(&self, array: usize) -> Vec<usize> {
+        self.role(array).map_or(vec![array], |(ring, _)| self.rings[ring].arrays.clone())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +104,8 @@ pub struct Array {
     pub layout: Layout,
     /// Row lengths are parameters of their own, this much longer than needed.
     pub padding: Option<i64>,
+    /// In Fortran, by dimension. The tree's subscripts count from zero all the same.
+    pub lower_bounds: [i16; 4],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +114,8 @@ pub enum Layout {
     VariableLength,
     Flattened,
     RowPointers,
+    /// Fortran's descriptor. With padding it describes a section that is not contiguous.
+    AssumedShape,
     Global,
     Local,
     /// Like `Local`, but declared anew in each block that stores to it.
@@ -101,6 +127,24 @@ impl Layout {
     pub fn is_local(self) -> bool {
         matches!(self, Self::Local | Self::Tuple)
     }
+}
+
+/// Buffers that trade roles, such as the old and the new grid of a time step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ring {
+    pub handle: Handle,
+    /// The array that has each role at first.
+    pub arrays: Vec<usize>,
+}
+
+/// What the variable for a role holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Handle {
+    Pointer,
+    /// An index into a local table of pointers; only in C.
+    TableIndex,
+    /// The first subscript of one array that holds all the buffers.
+    Subscript,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,6 +177,8 @@ pub enum Statement {
     Loop(Loop, Vec<Statement>),
     Branch(Condition, Vec<Statement>, Vec<Statement>),
     Assign(Place, Value),
+    /// Two roles of a ring exchange their buffers.
+    Swap(usize, [usize; 2]),
 }
 
 /// Visits values from `start` up to but excluding the lesser of `end` and `cap`.
@@ -174,6 +220,8 @@ pub enum Subscript {
     Plain(Affine),
     Clamped(Affine, Affine),
     Wrapped(Affine, Affine),
+    /// The variable for a ring and a role.
+    Role(usize, usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]

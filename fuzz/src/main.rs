@@ -1,7 +1,7 @@
 //! The command line of the fuzzer.
 //!
-//! `generate` makes kernels, `render` prints them as C, `trial` builds and compares a batch, and
-//! `campaign` runs many batches and has `shrink` and `reproducer` deal with what fails.
+//! `generate` makes kernels, `render` prints them as C or Fortran, `trial` builds and compares a batch,
+//! and `campaign` runs many batches and has `shrink` and `reproducer` deal with what fails.
 
 mod affine;
 mod campaign;
@@ -24,7 +24,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Parser;
 
-/// Builds random C loop programs with and without polytile and compares their results.
+use generate::FAMILIES;
+
+/// Builds random loop programs with and without polytile and compares their results.
 ///
 /// Batches of programs cycle through the plugin's options, the polytile-codegen route and three x86
 /// targets. Exits with 1 on a difference, crash, timeout or internal error, each of which leaves a
@@ -37,6 +39,12 @@ struct Arguments {
     /// The clang that loads the plugin: a name on the PATH or an absolute path
     #[arg(long, default_value = "clang-22")]
     clang: String,
+    /// Write a share of the programs in Fortran, for this flang (22 or later), named as clang is
+    #[arg(long, value_name = "PATH")]
+    flang: Option<String>,
+    /// Write only these families of nests
+    #[arg(long, value_delimiter = ',', value_parser = FAMILIES.map(|family| family.name))]
+    families: Vec<String>,
     /// The same seed gives the same programs
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -58,7 +66,7 @@ struct Arguments {
     /// Shrink only this many failures; later ones are left as generated
     #[arg(long, value_name = "COUNT", default_value_t = 3)]
     shrink: usize,
-    /// Check the generator too: build the reference with the address and undefined-behaviour sanitizers
+    /// Check the generator too: build the C reference with the address and undefined-behaviour sanitizers
     #[arg(long)]
     sanitize: bool,
 }
@@ -73,15 +81,22 @@ fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let plugin = (arguments.plugin.canonicalize())
         .with_context(|| format!("no plugin at {}", arguments.plugin.display()))?;
+    let configurations = configuration::cycle(!arguments.no_parallel, arguments.flang.is_some());
+    let mut families = FAMILIES.to_vec();
+    families.retain(|family| {
+        arguments.families.is_empty() || arguments.families.iter().any(|name| name == family.name)
+    });
     let tools = configuration::Tools {
         opt: matching_opt(&arguments.clang)?,
         clang: arguments.clang,
+        flang: arguments.flang,
         plugin: plugin.display().to_string(),
         sanitize: arguments.sanitize,
     };
     let campaign = campaign::Campaign {
         workshop: trial::Workshop::new(tools)?,
-        configurations: configuration::cycle(!arguments.no_parallel),
+        configurations,
+        families,
         seed: arguments.seed,
         count: arguments.count.get(),
         shrink_limit: arguments.shrink,

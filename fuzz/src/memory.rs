@@ -4,10 +4,12 @@
 
 use crate::affine::{Affine, SIZE_COUNT};
 use crate::footprint::{measure, Footprint};
-use crate::kernel::{Kernel, Layout};
+use crate::kernel::{Kernel, Language, Layout};
 
 /// How far a row length written as `size + constant` may exceed the size.
 const LARGEST_MARGIN: i16 = 4;
+/// Exceeds every constant subscript, since flang checks those even in code that no call reaches.
+const SHORTEST_FORTRAN_CONSTANT: i64 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
@@ -41,7 +43,8 @@ impl<'a> Memory<'a> {
         let needed = || self.footprints.iter().map(|call| call[array].extents[dimension]);
         let declared = self.kernel.arrays[array];
         if matches!(declared.layout, Layout::Constant | Layout::Global) || declared.layout.is_local() {
-            return Extent::Constant(needed().fold(1, i64::max));
+            let least = if self.kernel.language == Language::Fortran { SHORTEST_FORTRAN_CONSTANT } else { 1 };
+            return Extent::Constant(needed().fold(least, i64::max));
         }
         if let Some(padding) = declared.padding {
             return Extent::Passed(padding);
@@ -62,7 +65,7 @@ impl<'a> Memory<'a> {
         match self.shapes[array][dimension] {
             Extent::Constant(length) => length.to_string(),
             Extent::Size(size, margin) => (Affine::variable(size) + margin).to_string(),
-            Extent::Passed(_) => format!("a{array}_length{dimension}"),
+            Extent::Passed(_) => format!("a{}_length{dimension}", self.kernel.companions(array)[0]),
         }
     }
 
@@ -87,9 +90,12 @@ impl<'a> Memory<'a> {
 
     /// The (array, dimension) pairs whose lengths follow the sizes in the parameter list.
     pub fn passed_extents(&self) -> Vec<(usize, usize)> {
+        // C does not declare the slowest dimension.
+        let first = usize::from(self.kernel.language == Language::C);
         (self.supplied().into_iter())
+            .filter(|&array| self.kernel.companions(array)[0] == array)
             .filter(|&array| self.kernel.arrays[array].layout != Layout::RowPointers)
-            .flat_map(|array| (1..self.shapes[array].len()).map(move |dimension| (array, dimension)))
+            .flat_map(|array| (first..self.shapes[array].len()).map(move |dimension| (array, dimension)))
             .filter(|&(array, dimension)| matches!(self.shapes[array][dimension], Extent::Passed(_)))
             .collect()
     }

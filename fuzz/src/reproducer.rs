@@ -1,4 +1,4 @@
-//! Writes a failure as a folder that needs only the compiler and the plugin: the two C files and a
+//! Writes a failure as a folder that needs only the compiler and the plugin: the sources and a
 //! script that exits with 0 once the fault is mended.
 
 use std::fs;
@@ -22,8 +22,9 @@ pub fn write(
     let line = |command: &Command| shlex::try_join(command.iter().map(String::as_str));
     let mut script =
         format!("#!/bin/bash\n# {fault} ({configuration})\nset -eux -o pipefail\ncd \"$(dirname \"$0\")\"\n");
-    script +=
-        &format!("{}\n{}\n", line(&harness_command(tools))?, line(&configuration.reference_command(tools))?);
+    for command in [harness_command(tools)].into_iter().chain(configuration.reference_commands(tools)) {
+        script += &format!("{}\n", line(&command)?);
+    }
     for command in configuration.subject_commands(tools) {
         script += &format!("timeout {TIMEOUT_SECONDS} {} 2>&1 | tee diagnostics.txt\n", line(&command)?);
         script += &format!("if grep -q '{INTERNAL_ERROR}' diagnostics.txt; then exit 1; fi\n");
@@ -34,7 +35,7 @@ pub fn write(
     script += "if grep -q '^stopped' reference.txt; then exit 1; fi\n";
     script += "grep -v '^polytile: ' subject.txt | diff reference.txt -\n";
     fs::create_dir_all(folder)?;
-    fs::write(folder.join("kernels.c"), render(kernels).text)?;
+    render(kernels).write(folder)?;
     fs::write(folder.join("harness.c"), HARNESS)?;
     fs::write(folder.join("reproduce"), script)?;
     Ok(fs::set_permissions(folder.join("reproduce"), fs::Permissions::from_mode(0o755))?)

@@ -51,9 +51,11 @@ fn smaller_kernels(kernel: &Kernel) -> Vec<Kernel> {
     edit(&|kernel| kernel.restrict = false);
     edit(&|kernel| (kernel.size_type, kernel.counter_type) = (Type::Int, Type::Int));
     edit(&|kernel| kernel.escapes.fill(false));
-    for array in 0..kernel.arrays.len() {
-        edit(&|kernel| kernel.arrays[array].padding = None);
-        edit(&|kernel| kernel.arrays[array].layout = Layout::VariableLength);
+    edit(&|kernel| kernel.sections = false);
+    for alike in (0..kernel.arrays.len()).map(|array| kernel.companions(array)) {
+        edit(&|kernel| alike.iter().for_each(|&array| kernel.arrays[array].padding = None));
+        edit(&|kernel| alike.iter().for_each(|&array| kernel.arrays[array].lower_bounds.fill(0)));
+        edit(&|kernel| alike.iter().for_each(|&array| kernel.arrays[array].layout = Layout::VariableLength));
     }
     for call in 0..kernel.calls.len() {
         edit(&|kernel| kernel.calls[call].overlap = None);
@@ -103,6 +105,7 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
                 smaller_values(value).into_iter().map(|value| vec![Statement::Assign(place.clone(), value)]),
             );
         }
+        Statement::Swap(..) => {}
     }
     found
 }
@@ -146,6 +149,7 @@ fn rewrite_block(block: &mut [Statement], rewrite: Rewrite) {
                 rewrite_place(place, rewrite);
                 rewrite_value(value, rewrite);
             }
+            Statement::Swap(..) => {}
         }
     }
 }
@@ -163,10 +167,13 @@ fn rewrite_condition(condition: &mut Condition, rewrite: Rewrite) {
 
 fn rewrite_place(place: &mut Place, rewrite: Rewrite) {
     if let Place::Element(_, subscripts) = place {
-        for Subscript::Plain(index) | Subscript::Clamped(index, _) | Subscript::Wrapped(index, _) in
-            subscripts
-        {
-            rewrite(index);
+        for subscript in subscripts {
+            match subscript {
+                Subscript::Plain(index) | Subscript::Clamped(index, _) | Subscript::Wrapped(index, _) => {
+                    rewrite(index)
+                }
+                Subscript::Role(..) => {}
+            }
         }
     }
 }
@@ -191,16 +198,18 @@ fn rewrite_value(value: &mut Value, rewrite: Rewrite) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::generate::generate;
+    use crate::generate::{generate, FAMILIES};
+    use crate::kernel::Language;
     use crate::render::render;
 
     fn has_root(kernel: &Kernel) -> bool {
-        render(std::slice::from_ref(kernel)).text.contains("sqrt")
+        render(std::slice::from_ref(kernel)).files[0].1.contains("sqrt")
     }
 
     #[test]
     fn keeps_only_what_the_failure_needs() {
-        let failing: Vec<_> = (0..100).map(|number| generate(1, number)).filter(has_root).collect();
+        let failing: Vec<_> =
+            (0..100).map(|number| generate(1, number, Language::C, &FAMILIES)).filter(has_root).collect();
         assert!(failing.len() >= 5);
         for kernel in failing {
             let small = shrink(kernel, usize::MAX, has_root);

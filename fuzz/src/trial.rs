@@ -81,6 +81,10 @@ impl Workshop {
             "cannot build the harness: {}",
             String::from_utf8_lossy(&built.stderr)
         );
+        if let Some(flang) = &tools.flang {
+            let answer = execute(&vec![flang.clone(), "--version".into()], folder.path())?;
+            ensure!(answer.status.success(), "cannot run {flang}");
+        }
         Ok(Self { tools, folder })
     }
 
@@ -88,10 +92,12 @@ impl Workshop {
         let scratch = tempfile::tempdir_in(self.folder.path())?;
         let folder = scratch.path();
         let source = render(kernels);
-        fs::write(folder.join("kernels.c"), &source.text)?;
+        source.write(folder)?;
         fs::hard_link(self.folder.path().join("harness.o"), folder.join("harness.o"))?;
-        if !execute(&configuration.reference_command(&self.tools), folder)?.status.success() {
-            return Ok(Outcome::Failed(Fault::Invalid));
+        for command in configuration.reference_commands(&self.tools) {
+            if !execute(&command, folder)?.status.success() {
+                return Ok(Outcome::Failed(Fault::Invalid));
+            }
         }
         let mut diagnostics = String::new();
         for command in configuration.subject_commands(&self.tools) {

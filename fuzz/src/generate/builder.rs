@@ -7,7 +7,8 @@ use fastrand::Rng;
 
 use crate::affine::{Affine, M, N, P, ZERO};
 use crate::kernel::{
-    Array, Binary, Condition, Kernel, Layout, Loop, LoopForm, Place, Statement, Subscript, Type, Unary, Value,
+    Array, Binary, Condition, Kernel, Language, Layout, Loop, LoopForm, Place, Statement, Subscript, Type,
+    Unary, Value,
 };
 
 pub struct Builder {
@@ -31,6 +32,10 @@ impl Builder {
 
     pub fn pick<Item: Clone>(&mut self, items: &[Item]) -> Item {
         items[self.random.u32(..items.len() as u32) as usize].clone()
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        self.kernel.language == Language::Fortran
     }
 
     pub fn size(&mut self) -> Affine {
@@ -76,6 +81,9 @@ impl Builder {
 
     pub fn layout(&mut self) -> Layout {
         use Layout::*;
+        if self.is_fortran() {
+            return self.pick(&[Constant, VariableLength, VariableLength, AssumedShape, AssumedShape]);
+        }
         self.pick(&[
             Constant,
             Global,
@@ -96,7 +104,10 @@ impl Builder {
             layout => layout,
         };
         let padding = self.chance(30).then(|| self.pick(&[0, 0, 1, 3, 8]));
-        self.kernel.arrays.push(Array { element, rank, layout, padding });
+        let is_usual = self.chance(60);
+        let lower_bounds =
+            std::array::from_fn(|_| if is_usual { 1 } else { self.pick(&[-3, -1, 0, 0, 1, 2]) });
+        self.kernel.arrays.push(Array { element, rank, layout, padding, lower_bounds });
         self.kernel.arrays.len() - 1
     }
 

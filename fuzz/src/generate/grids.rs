@@ -4,7 +4,7 @@ use super::builder::{assign, element, load, read, Builder};
 use crate::affine::{Affine, I, J, K, M, N, P, STEPS, T, U, V, ZERO};
 use crate::kernel::{Condition, Place, Statement, Subscript, Value};
 
-const AXES: [(Affine, Affine); 3] = [(I, N), (J, M), (K, P)];
+pub const AXES: [(Affine, Affine); 3] = [(I, N), (J, M), (K, P)];
 
 /// In place, between two grids, or with a copy back; usually inside a time loop, and sometimes with a point
 /// source, boundary conditions or a running total.
@@ -75,7 +75,8 @@ pub fn filter(builder: &mut Builder) -> Vec<Statement> {
     let (image, sum) = (builder.input(2), builder.scalar());
     let reached = [(I + U - radius, N), (J + V - radius, M)];
     let inside = Condition::Within(reached.to_vec());
-    let border = builder.random.u32(..5);
+    // Fortran has no expression that leaves one side unevaluated.
+    let border = builder.random.u32(..if builder.is_fortran() { 4 } else { 5 });
     let subscripts = reached.map(|(index, limit)| match border {
         0 => Subscript::Clamped(index, limit),
         1 => Subscript::Wrapped(index + limit, limit),
@@ -83,12 +84,12 @@ pub fn filter(builder: &mut Builder) -> Vec<Statement> {
         _ => Subscript::Plain(index),
     });
     let mut pixel = Value::Load(Place::Element(image, subscripts.to_vec()));
-    if border == 3 {
+    if border == 4 {
         pixel = Value::Select(inside.clone(), pixel.into(), Value::Constant(0).into());
     }
     let term = pixel * builder.operand(&[U, V]);
     let mut update = builder.reduce(&sum, term);
-    if border == 4 {
+    if border == 3 {
         update = Statement::Branch(inside, vec![update], Vec::new());
     }
     let mut body = vec![assign(&sum, Value::Constant(0))];

@@ -1,12 +1,15 @@
-//! Prints kernels as one C file that includes no header and links against harness.c.
+//! Prints a kernel as C that includes no header, with the entry and the calls that harness.c expects.
+//! For a Fortran kernel there is a declaration in place of the function.
 
-use crate::affine::{Affine, SIZE_COUNT};
+use super::{role_name, size_parameters};
+use crate::affine::Affine;
 use crate::kernel::{
-    Binary, Condition, Kernel, Layout, Loop, LoopForm, Place, Statement, Subscript, Type, Unary, Value,
+    Binary, Condition, Handle, Kernel, Language, Layout, Loop, LoopForm, Place, Statement, Subscript, Type,
+    Unary, Value,
 };
 use crate::memory::Memory;
 
-const PRELUDE: &str = "\
+pub const PRELUDE: &str = "\
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(index, limit) ((int)(index) < 0 ? 0 : (int)(index) >= (int)(limit) ? (limit) - 1 : (index))
@@ -14,31 +17,26 @@ typedef void entry(const long *sizes, void **arrays, void *scalars);
 struct kernel { long number; entry *enter; long scalar_type, call_count; const long *calls; };
 ";
 
-pub struct Source {
-    pub text: String,
-    /// The line on which each kernel starts.
-    pub first_lines: Vec<usize>,
+pub fn print(kernel: &Kernel, memory: &Memory) -> String {
+    let printer = Printer { kernel, memory };
+    printer.function() + &printer.entry() + &printer.calls()
 }
 
-pub fn render(kernels: &[Kernel]) -> Source {
-    let mut text = PRELUDE.to_string();
-    let mut first_lines = Vec::new();
-    let mut table = String::new();
-    for kernel in kernels {
-        first_lines.push(text.lines().count() + 1);
-        let printer =
-            Printer { kernel, memory: Memory::plan(kernel).expect("only safe kernels are printed") };
-        text += &(printer.function() + &printer.entry() + &printer.calls());
+/// The list through which the harness finds the kernels.
+pub fn table(kernels: &[Kernel]) -> String {
+    let row = |kernel: &Kernel| {
         let (number, scalar_type, calls) = (kernel.number, kernel.arithmetic as u8, kernel.calls.len());
-        table += &format!("  {{{number}, enter_{number}, {scalar_type}, {calls}, calls_{number}}},\n");
-    }
-    text += &format!("\nconst struct kernel kernels[] = {{\n{table}  {{0}}\n}};\n");
-    Source { text, first_lines }
+        format!("  {{{number}, enter_{number}, {scalar_type}, {calls}, calls_{number}}},\n")
+    };
+    format!(
+        "\nconst struct kernel kernels[] = {{\n{}  {{0}}\n}};\n",
+        kernels.iter().map(row).collect::<String>()
+    )
 }
 
 struct Printer<'a> {
     kernel: &'a Kernel,
-    memory: Memory<'a>,
+    memory: &'a Memory<'a>,
 }
 
 impl Printer<'_> {
@@ -56,14 +54,10 @@ impl Printer<'_> {
 
     fn function(&self) -> String {
         let kernel = self.kernel;
-        let (size_type, arithmetic) = (kernel.size_type.name(), kernel.arithmetic.name());
-        let length_type = if kernel.size_type.index_limit() > 255 { size_type } else { "int" };
+        let arithmetic = kernel.arithmetic.name();
         let restrict = if kernel.restrict { "restrict " } else { "" };
-        let mut parameters: Vec<_> =
-            (0..SIZE_COUNT).map(|size| format!("{size_type} {}", Affine::variable(size))).collect();
-        for (array, dimension) in self.memory.passed_extents() {
-            parameters.push(format!("{length_type} {}", self.memory.extent_text(array, dimension)));
-        }
+        let sizes = size_parameters(kernel, self.memory).into_iter();
+        let mut parameters: Vec<_> = sizes.map(|(kind, name)| format!("{} {name}", kind.name())).collect();
         let (mut globals, mut locals, mut results) = (String::new(), String::new(), String::new());
         for (array, declared) in kernel.arrays.iter().enumerate() {
             let (element, name) = (declared.element.name(), self.array_name(array));
@@ -71,30 +65,53 @@ impl Printer<'_> {
                 _ if self.memory.shapes[array].is_empty() => {}
                 Layout::Global => globals += &format!("{element} {name}{};\n", self.dimensions(array, 0)),
                 Layout::Local | Layout::Tuple => locals += &format!("  {}", self.local(array)),
-                Layout::Flattened => parameters.push(format!("{element} *{restrict}{name}")),
+                Layout::Flattened | Layout::AssumedShape => {
+                    parameters.push(format!("{element} *{restrict}{name}"))
+                }
                 Layout::RowPointers => parameters.push(format!("{element} **{restrict}{name}")),
                 Layout::Constant | Layout::VariableLength => {
                     parameters.push(format!("{element} {name}[{restrict}]{}", self.dimensions(array, 1)));
                 }
             }
         }
-        let body = self.block(&kernel.body, 1);
+        let signature = format!(
+            "\n{globals}__attribute__((noinline)) void kernel_{}(\n    {},\n    \
+             {arithmetic} alpha, {arithmetic} beta, {arithmetic} *escaped)",
+            kernel.number,
+            parameters.join(", "),
+        );
+        if kernel.language == Language::Fortran {
+            return signature + ";\n";
+        }
+        locals.extend((0..kernel.rings.len()).map(|ring| self.roles(ring)));
         for (scalar, &escapes) in kernel.escapes.iter().enumerate() {
             locals += &format!("  {arithmetic} s{scalar} = {scalar};\n");
             if escapes {
                 results += &format!("  escaped[{scalar}] = s{scalar};\n");
             }
         }
-        format!(
-            "\n{globals}__attribute__((noinline)) void kernel_{}(\n    {},\n    \
-             {arithmetic} alpha, {arithmetic} beta, {arithmetic} *escaped) {{\n{locals}{body}{results}}}\n",
-            kernel.number,
-            parameters.join(", "),
-        )
+        format!("{signature} {{\n{locals}{}{results}}}\n", self.block(&kernel.body, 1))
+    }
+
+    fn roles(&self, ring: usize) -> String {
+        let handle = self.kernel.rings[ring].handle;
+        let arrays = self.kernel.rings[ring].arrays.iter();
+        let starts: Vec<_> = arrays.map(|&array| format!("&{}[0]", self.array_name(array))).collect();
+        let mut text = String::new();
+        if handle == Handle::TableIndex {
+            text += &format!("  __typeof__({}) table{ring}[] = {{{}}};\n", starts[0], starts.join(", "));
+        }
+        for (role, start) in starts.iter().enumerate() {
+            text += &match handle {
+                Handle::Pointer => format!("  __auto_type {} = {start};\n", role_name(ring, role)),
+                _ => format!("  {} {} = {role};\n", self.kernel.counter_type.name(), role_name(ring, role)),
+            };
+        }
+        text
     }
 
     fn entry(&self) -> String {
-        let size_count = SIZE_COUNT + self.memory.passed_extents().len();
+        let size_count = size_parameters(self.kernel, self.memory).len();
         let mut arguments: Vec<_> = (0..size_count).map(|size| format!("sizes[{size}]")).collect();
         let (mut before, mut after) = (String::new(), String::new());
         for (slot, array) in self.memory.supplied().into_iter().enumerate() {
@@ -140,11 +157,18 @@ impl Printer<'_> {
                 format!("if ({}) {} else {}", self.condition(condition), braced(taken), braced(otherwise))
             }
             Statement::Assign(place, value) => format!("{} = {};", self.place(place), self.value(value)),
+            &Statement::Swap(ring, roles) => {
+                let [left, right] = roles.map(|role| role_name(ring, role));
+                format!("{{ __auto_type held = {left}; {left} = {right}; {right} = held; }}")
+            }
         };
-        let tuples = (0..self.kernel.arrays.len()).filter(|array| {
- let stores = |each: &Statement| matches!(each, Statement::Assign(Place::Element(target, _), _) if target == array);
- self.kernel.arrays[*array].layout == Layout::Tuple && block.iter().any(stores)
-});
+        let stores = |array| {
+            let is_store =
+                |each: &_| matches!(each, &Statement::Assign(Place::Element(to, _), _) if to == array);
+            block.iter().any(is_store)
+        };
+        let tuples = (0..self.kernel.arrays.len())
+            .filter(|&array| self.kernel.arrays[array].layout == Layout::Tuple && stores(array));
         let lines =
             tuples.map(|array| self.local(array)).chain(block.iter().map(|statement| line(statement) + "\n"));
         lines.map(|line| indent.clone() + &line).collect()
@@ -192,6 +216,7 @@ impl Printer<'_> {
             Subscript::Plain(index) => index.to_string(),
             Subscript::Clamped(index, limit) => format!("CLAMP({index}, {limit})"),
             Subscript::Wrapped(index, limit) => format!("({index}) % ({limit})"),
+            Subscript::Role(ring, role) => role_name(*ring, *role),
         });
         let inside = if self.kernel.arrays[array].layout == Layout::Flattened {
             indices.enumerate().fold(String::new(), |outer, (dimension, index)| match dimension {
@@ -201,7 +226,12 @@ impl Printer<'_> {
         } else {
             indices.collect::<Vec<_>>().join("][")
         };
-        format!("{}[{inside}]", self.array_name(array))
+        let name = match self.kernel.role(array) {
+            None => self.array_name(array),
+            Some((ring, role)) if self.kernel.rings[ring].handle == Handle::Pointer => role_name(ring, role),
+            Some((ring, role)) => format!("table{ring}[{}]", role_name(ring, role)),
+        };
+        format!("{name}[{inside}]")
     }
 
     fn value(&self, value: &Value) -> String {
