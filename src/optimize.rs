@@ -92,21 +92,34 @@ fn plan_as_it_stands(lifted: &Scop, target: Target, options: &Options) -> Result
     if !options.force {
         schedule::screen(lifted).map_err(Decline::Unprofitable)?;
     }
-    within_limits(lifted)?;
-    let mut scop = lifted.clone();
-    phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
-    let variant = phase(lifted, "copying pivots", || scalars::with_snapshots(&scop)).ok().flatten();
-    let other = variant
-        .or_else(|| scalars::with_terms_apart(&scop))
-        .and_then(|variant| scheduled(variant, target, options).ok());
-    let Scheduled { scop, dependences, choice } = match (scheduled(scop, target, options), other) {
-        (Ok(own), Some(other)) if other.choice.cycles < own.choice.cycles => other,
-        (own, other) => own.or_else(|decline| other.ok_or(decline))?,
-    };
+    let unrolled = phase(lifted, "unrolling", || scalars::with_short_loops_unrolled(lifted)).ok().flatten();
+    let other = unrolled.and_then(|unrolled| best_variant(&unrolled, target, options).ok());
+    let Scheduled { scop, dependences, choice } = faster(best_variant(lifted, target, options), other)?;
     match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {
         Err(Refusal::Analysis(error)) => Err(error.into()),
         Err(refusal) => Err(Decline::Refused(refusal)),
         Ok(()) => Ok((scop, choice)),
+    }
+}
+
+fn best_variant(lifted: &Scop, target: Target, options: &Options) -> Result<Scheduled, Decline> {
+    within_limits(lifted)?;
+    let mut scop = lifted.clone();
+    phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
+    let variant = phase(lifted, "copying pivots", || scalars::with_snapshots(&scop)).ok().flatten();
+    let variant = variant.or_else(|| {
+        let columns = || scalars::with_extrema_by_column(&scop, lifted, options.statements);
+        let by_column = phase(lifted, "parting extrema", columns).ok().flatten();
+        scalars::with_terms_apart(by_column.as_ref().unwrap_or(&scop)).or(by_column)
+    });
+    let other = variant.and_then(|variant| scheduled(variant, target, options).ok());
+    faster(scheduled(scop, target, options), other)
+}
+
+fn faster(own: Result<Scheduled, Decline>, other: Option<Scheduled>) -> Result<Scheduled, Decline> {
+    match (own, other) {
+        (Ok(own), Some(other)) if other.choice.cycles < own.choice.cycles => Ok(other),
+        (own, other) => own.or_else(|decline| other.ok_or(decline)),
     }
 }
 

@@ -60,16 +60,6 @@ impl Kind {
     }
 }
 
-/// How many of a strip's `count` vectors run at once at an edge, under `jam` copies. Without a jam,
-/// a single one would wait for its own results.
-pub fn edge_vectors(jam: usize, count: usize) -> usize {
-    if jam == 1 && count >= 4 {
-        count / 2
-    } else {
-        1
-    }
-}
-
 /// Runs first the instances whose row is on one side of the current iteration of an enclosing loop,
 /// and then the others.
 #[derive(Clone, Debug)]

@@ -25,7 +25,7 @@ KERNEL later_columns(int n, double a[n][n], double q[n][n], double r[n][n]) {
 }
 
 // The two sums start from the same zero, and stay apart all the same.
-// PLAN: chosen {{.*}}tile{{.*}}vector{{[^ ]*}} i2{{[^ ]*}} {S3; S2}
+// DEFAULT-DAG: earlier_rows: remark: optimized: {{.*}}split, tiled{{.*}}vectorized
 // CHECK-DAG: ran: earlier_rows
 KERNEL earlier_rows(int n, double a[n][n]) {
   for (int j = 0; j < n; j++) {
@@ -62,14 +62,31 @@ KERNEL reflect(int n, double a[n][n], double diagonal[n]) {
   }
 }
 
-// PLAN: chosen {{.*}}tile{{.*}} {S2; S1}
-// CHECK-DAG: ran: every_row
-KERNEL every_row(int n, double a[n][n], double q[n][n]) {
-  for (int j = 0; j < n; j++)
-    for (int k = 0; k < n; k++) {
+// PLAN: chosen {{.*}}tile{{.*}} {S4; S2}
+// CHECK-DAG: ran: earlier_columns
+KERNEL earlier_columns(int n, double a[n][n], double r[n][n]) {
+  for (int j = 0; j < n; j++) {
+    for (int k = 0; k < j; k++) {
       double dot = 0;
-      ALONG dot += q[k][i] * a[j][i];
-      ALONG a[j][i] -= 1e-3 * dot * q[k][i];
+      ALONG dot += a[i][k] * a[i][j];
+      r[k][j] = dot;
+      ALONG a[i][j] -= dot * a[i][k];
+    }
+    double square = 0;
+    ALONG square += a[i][j] * a[i][j];
+    r[j][j] = sqrt(square);
+    ALONG a[i][j] /= r[j][j];
+  }
+}
+
+// PLAN: chosen {{.*}}tile{{.*}} {S2; S1}
+// CHECK-DAG: ran: every_column
+KERNEL every_column(int n, double a[n][n], double q[n][n]) {
+  for (int k = 0; k < n; k++)
+    for (int j = 0; j < n; j++) {
+      double dot = 0;
+      ALONG dot += q[i][k] * a[i][j];
+      ALONG a[i][j] -= 1e-3 * dot * q[i][k];
     }
 }
 
@@ -78,6 +95,7 @@ int main(void) {
     TRY(later_columns(n, dominant(n), doubles(n * n), doubles(n * n)));
     TRY(earlier_rows(n, dominant(n)));
     TRY(reflect(n, dominant(n), doubles(n)));
-    TRY(every_row(n, doubles(n * n), doubles(n * n)));
+    TRY(earlier_columns(n, dominant(n), doubles(n * n)));
+    TRY(every_column(n, doubles(n * n), doubles(n * n)));
   }
 }

@@ -86,8 +86,10 @@ impl Lifter<'_, '_> {
         if enters && value.ty() != Some(element) {
             return Err(Obstacle::Type.at(value));
         }
-        let storage =
-            Storage::Scalar { initial: enters.then(|| self.evaluator.input(value, element)), output: None };
+        let storage = Storage::Scalar {
+            initial: enters.then(|| self.evaluator.on_entry(value, element)),
+            output: None,
+        };
         let array = Array { name: value.name(), kind, element, strides: Vec::new(), storage };
         self.declared.arrays.push((
             array,

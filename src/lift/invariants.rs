@@ -7,7 +7,7 @@ use super::evaluate::Evaluator;
 use super::linear::{Binding, Linear};
 use super::locals::leads_to_local;
 use crate::algebra::{Poly, Var};
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Block, Opcode, Value};
 use crate::model::{Binary, Cast, Errno, Invariant, InvariantId, Operation, Ty};
 
 /// The constant in `min(n - start, 32)` and its kin, looking through so many operations.
@@ -34,6 +34,18 @@ impl Evaluator<'_> {
         let id = self.invariants.intern(Invariant::Input(index), ty, || value.name());
         self.invariants.ceilings.extend(ceiling(value, 3).map(|ceiling| (id, ceiling)));
         id
+    }
+
+    /// What a value from outside is, or what a PHI of the first block starts with.
+    pub fn on_entry(&mut self, value: Value, ty: Ty) -> InvariantId {
+        let is_outside = |from: Block| self.graph.id(from).is_none_or(|id| !self.region.blocks.contains(&id));
+        let incoming = if self.is_from_outside(value) { Vec::new() } else { value.incoming() };
+        let entering = Vec::from_iter(incoming.into_iter().filter(|(from, _)| is_outside(*from)));
+        match entering[..] {
+            [(_, only)] if ty.is_float() && only.constant_bits().is_some() => self.invariant(only),
+            _ => None,
+        }
+        .unwrap_or_else(|| self.input(value, ty))
     }
 
     pub fn invariant(&mut self, value: Value) -> Option<InvariantId> {

@@ -113,7 +113,7 @@ pub struct Unroller<'a> {
     registers: &'a Registers,
     /// Pairs of accesses that never meet.
     apart: Pairs,
-    /// The same in an unrolled run, where it only lets a load pass a store that is held back.
+    /// The same in an unrolled run of whole vectors, where it only lets a load pass a store that is held back.
     overtaken: Pairs,
     /// For each element that the run loads before it stores it, the lanes that are sure to.
     pub wanted: HashMap<(Place, Ty), (Cond, Origin)>,
@@ -148,8 +148,10 @@ impl Lowering<'_> {
         let mut unroller = Unroller::new(self.arrays, self.target, registers, lanes);
         match unrolled {
             None if expanded.len() > 1 => unroller.apart = self.apart(instances, &[], scope)?,
-            Some((var, _)) => unroller.overtaken = self.apart(instances, &[var], scope)?,
-            None => {}
+            Some((var, _)) if instances.iter().all(|own| own.guard == Cond::TRUE) => {
+                unroller.overtaken = self.apart(instances, &[var], scope)?
+            }
+            _ => {}
         }
         unroller.run(&expanded);
         registers.counter.iter().for_each(|counter| unroller.prefetch_columns(counter));
@@ -305,7 +307,7 @@ impl<'a> Unroller<'a> {
         {
             return value;
         }
-        let overtakes = |store: &Entry| is_whole && self.overtaken.contains(&(store.origin, entry.origin));
+        let overtakes = |store: &Entry| self.overtaken.contains(&(store.origin, entry.origin));
         if self.pending.iter().any(|store| !overtakes(store) && self.may_overlap(store, &entry)) {
             self.flush();
         }

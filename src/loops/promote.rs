@@ -24,7 +24,7 @@ pub struct Held {
 pub struct Registers {
     pub held: Vec<Held>,
     pub carried: Vec<Carried>,
-    /// The counter, in a steady loop with no loop inside it.
+    /// The counter, in a steady or edge loop with no loop inside it.
     pub counter: Option<Var>,
 }
 

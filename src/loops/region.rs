@@ -11,7 +11,7 @@ use super::promote::Registers;
 use super::{Case, Code, For, Pace, Result};
 use crate::algebra::{interval, Cond, Poly, Var};
 use crate::model::{Body, Touch};
-use crate::plan::{counter, edge_vectors, Kind};
+use crate::plan::{counter, Kind};
 
 const MOST_STEADY_CASES: usize = 4;
 
@@ -242,8 +242,8 @@ impl Lowering<'_> {
         if let Some(position) = narrowed {
             let wide = scope.spreads[position].clone();
             let narrow = variable(wide.depth, Role::Narrow);
-            let copies: usize = scope.spreads.iter().map(|spread| spread.count).product();
-            let count = edge_vectors(copies / wide.count, wide.count);
+            // Without a jam, a single vector would wait for its own results.
+            let count = if scope.spreads.len() == 1 && wide.count % 2 == 0 { wide.count / 2 } else { 1 };
             let lanes = |member: &&Member| {
                 let own = self.project(&member.mask.clone().and(scope.limits()), &|v| {
                     *v == wide.point || scope.bound.contains(v)

@@ -3,6 +3,7 @@
 mod array;
 mod body;
 mod dependence;
+mod extremum;
 mod invariant;
 mod operation;
 mod order;
@@ -12,6 +13,7 @@ mod reduction;
 pub use array::{Array, MemoryKind, Storage};
 pub use body::{Access, Body, Op, OpId, OpKind, Place, SourceLine, Touch};
 pub use dependence::{dependences, Dependence, Hazard};
+pub use extremum::Extremum;
 pub use invariant::{Invariant, InvariantId, Invariants, TableField};
 pub use operation::{Binary, Cast, Errno, FastMath, Operation, Predicate, Ty};
 pub use order::lexicographically_less;

@@ -96,8 +96,11 @@ pub struct Predicate(pub u32);
 
 impl Predicate {
     pub const ORDERED_EQUAL: Self = Self(1);
+    pub const ORDERED_GREATER: Self = Self(2);
     pub const ORDERED_LESS: Self = Self(4);
     pub const UNORDERED: Self = Self(8);
+    pub const NOT_LESS: Self = Self(11);
+    pub const NOT_GREATER: Self = Self(13);
     pub const EQ: Self = Self(32);
     pub const NE: Self = Self(33);
     pub const UGT: Self = Self(34);

@@ -7,6 +7,7 @@ mod dead;
 mod diagonals;
 mod elements;
 mod expand;
+mod extrema;
 mod flow;
 mod forward;
 mod origins;
@@ -17,17 +18,21 @@ mod statements;
 mod terms;
 mod tuples;
 mod unguard;
+mod unroll;
 
+pub use extrema::with_extrema_by_column;
 pub use origins::with_equal_origins;
 pub use snapshots::with_snapshots;
 pub use statements::split_statements;
 pub use terms::with_terms_apart;
+pub use unroll::with_short_loops_unrolled;
 
 use crate::isl::Result;
 use crate::model::Scop;
 use crate::options::Granularity;
 
-pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
+/// The first steps, which leave few statements and scalars.
+fn condense(scop: &mut Scop) -> Result<()> {
     context::assume_loops_run(scop)?;
     tuples::dissolve(scop)?;
     statements::merge_neighbours(scop)?;
@@ -36,8 +41,12 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
     coalesce::merge_copies(scop)?;
-    dead::remove_dead_instances(scop)?;
-    statements::merge_neighbours(scop)?;
+    dead::remove_dead_instances(scop, 3)?;
+    statements::merge_neighbours(scop)
+}
+
+pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
+    condense(scop)?;
     forward::recompute_operands(scop)?;
     reload::reload_carried(scop)?;
     dead::remove_unread(scop);

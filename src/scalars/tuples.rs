@@ -1,7 +1,8 @@
 //! Turns a local array of a few elements into scalars, and unrolls the loops over it. That makes
 //! `std::min({a, b, c})` the same as two comparisons.
 
-use crate::algebra::{Cond, Poly, Var};
+use super::unroll::unrolled;
+use crate::algebra::Poly;
 use crate::isl::Result;
 use crate::model::{Array, ArrayId, MemoryKind, Op, Place, Scop, Statement, Storage};
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ pub fn dissolve(scop: &mut Scop) -> Result<()> {
         if matches!(&scop[array].storage, Storage::Local(bytes) if is_small(bytes))
             && scop.touches(array).all(|(_, touch)| touch.ty == element && !(touch.writes && touch.guarded))
         {
-            if let Some(statements) = unrolled(scop, array)? {
+            if let Some(statements) = with_constant_subscripts(scop, array)? {
                 scop.statements = statements;
                 give_each_element_a_scalar(scop, array);
             }
@@ -26,7 +27,7 @@ pub fn dissolve(scop: &mut Scop) -> Result<()> {
 }
 
 /// `None` unless that leaves only constant subscripts of the array.
-fn unrolled(scop: &Scop, array: ArrayId) -> Result<Option<Vec<Statement>>> {
+fn with_constant_subscripts(scop: &Scop, array: ArrayId) -> Result<Option<Vec<Statement>>> {
     let is_indexed = |statement: &Statement| {
         let own = statement.body.touches().filter(|touch| touch.place.array == array);
         own.flat_map(|touch| &touch.place.subscripts).any(|subscript| subscript.as_constant().is_none())
@@ -37,29 +38,8 @@ fn unrolled(scop: &Scop, array: ArrayId) -> Result<Option<Vec<Statement>>> {
             statements.extend_from_slice(run);
             continue;
         }
-        let Some(depth) = run[0].depth().checked_sub(1) else { return Ok(None) };
-        let inside = scop.statements.iter().filter(|other| other.shared_depth(&run[0]) > depth);
-        let (counter, all) =
-            (Poly::iter(depth), run.iter().fold(run[0].domain.clone(), |all, each| all.union(&each.domain)));
-        let range = all.minimum(&counter)?.zip(all.maximum(&counter)?);
-        let Some((first, last)) =
-            range.filter(|(first, last)| last - first < MOST_ELEMENTS && inside.count() == run.len())
-        else {
-            return Ok(None);
-        };
-        for (value, statement) in (first..=last).flat_map(|value| run.iter().map(move |each| (value, each))) {
-            let domain = statement.domain.such_that(&Cond::equal(&counter, value)).resize(depth).simplify();
-            if !domain.is_empty()? {
-                statements.push(Statement {
-                    name: statement.name.clone(),
-                    loops: statement.loops[..depth].into(),
-                    domain,
-                    body: statement
-                        .body
-                        .map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &value.into())),
-                });
-            }
-        }
+        let Some(copies) = unrolled(&scop.statements, run, MOST_ELEMENTS)? else { return Ok(None) };
+        statements.extend(copies);
     }
     Ok((!statements.iter().any(is_indexed)).then_some(statements))
 }

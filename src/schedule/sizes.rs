@@ -25,6 +25,13 @@ pub struct Symbol {
     pub assumed: f64,
 }
 
+impl Symbol {
+    /// Whether it counts steps that go over the same data again.
+    pub fn is_steps(&self) -> bool {
+        self.assumed == STEPS
+    }
+}
+
 pub struct Sizes {
     pub symbols: Vec<Symbol>,
     lengths: Vec<Vec<Length>>,

@@ -2,7 +2,7 @@
 
 use super::cost::{Machine, Model};
 use super::parallel::LEAST_CYCLES;
-use super::sizes::Sizes;
+use super::sizes::{Sizes, Symbol};
 use super::LEAST_GAIN;
 use crate::algebra::{Cond, Poly};
 use crate::model::{StmtId, Storage};
@@ -25,6 +25,7 @@ const DOUBT: f64 = 0.4;
 
 /// Up to about a hundred times the assumed sizes.
 const GROWTH_STEPS: usize = 21;
+const FEW_STEPS: f64 = 6.0;
 
 pub struct Judge<'a> {
     pub machine: Machine<'a>,
@@ -69,22 +70,25 @@ impl Judge<'_> {
         self.machine.scop.ids().max_by(|a, b| instances(a).total_cmp(&instances(b))).expect("a statement")
     }
 
-    /// The heaviest statement has at least as many instances as where all sizes, shrinking together
-    /// but none below its floor, last pass `test`.
-    fn enough_work(&self, floors: &[f64], test: impl Fn(&[f64]) -> bool) -> Cond {
-        let assumed = self.sizes.assumed();
+    /// Where all sizes, shrinking together from `start` but none below its floor, last pass `test`.
+    fn smallest(&self, start: Vec<f64>, floors: &[f64], test: impl Fn(&[f64]) -> bool) -> Option<Vec<f64>> {
         let capped = |size: f64| {
-            Vec::from_iter(assumed.iter().zip(floors).map(|(value, floor)| value.min(size).max(*floor)))
+            Vec::from_iter(start.iter().zip(floors).map(|(value, floor)| value.min(size).max(*floor)))
         };
-        let largest = assumed.iter().copied().fold(1.0, f64::max);
-        let grown = std::iter::successors(Some(assumed.clone()), |values| {
+        let largest = start.iter().copied().fold(1.0, f64::max);
+        let grown = std::iter::successors(Some(start.clone()), |values| {
             Some(values.iter().map(|value| value * 1.25).collect())
         });
         let shrunk = ladder(largest).map(capped).take_while(|values| test(values)).last();
-        let Some(smallest) = shrunk.or_else(|| grown.take(GROWTH_STEPS).find(|values| test(values))) else {
-            return Cond::FALSE;
-        };
-        let symbols: Vec<_> = self.sizes.symbols_of(self.heaviest()).collect();
+        shrunk.or_else(|| grown.take(GROWTH_STEPS).find(|values| test(values)))
+    }
+
+    /// The product of the heaviest statement's lengths is at least what it is at these sizes. Only
+    /// those that `count` are in it; each of the others must be as large by itself.
+    fn as_much_as(&self, sizes: &[f64], counts: fn(&Symbol) -> bool) -> Cond {
+        let lengths =
+            self.sizes.symbols_of(self.heaviest()).map(|index| (&self.sizes.symbols[index], sizes[index]));
+        let (factors, others): (Vec<_>, Vec<_>) = lengths.partition(|(symbol, _)| counts(symbol));
         // A sum stays one factor, or the product would be multiplied out.
         let factor = |value: &Poly| {
             if value.terms().count() > 1 {
@@ -93,31 +97,58 @@ impl Judge<'_> {
                 value.clone()
             }
         };
-        let work: Poly = symbols.iter().map(|index| factor(&self.sizes.symbols[*index].value)).product();
-        Cond::le(symbols.iter().map(|index| smallest[*index]).product::<f64>() as i128, work)
+        let work: Poly = factors.iter().map(|(symbol, _)| factor(&symbol.value)).product();
+        Cond::all(others.iter().map(|(symbol, size)| Cond::le(*size as i128, &symbol.value)))
+            .and(Cond::le(factors.iter().map(|(_, size)| size).product::<f64>() as i128, work))
     }
 
     pub fn worthwhile(&self) -> Cond {
-        let least = |(index, symbol): (usize, &super::sizes::Symbol)| {
-            let pays = |size: &f64| {
-                let mut values = self.sizes.assumed();
-                values[index] = *size;
-                self.gain(&values) >= LEAST_GAIN
+        let (symbols, pays) = (&self.sizes.symbols, |values: &[f64]| self.gain(values) >= LEAST_GAIN);
+        let least = |(index, symbol): (usize, &Symbol)| {
+            // The counts of steps in one nest mostly come from one number.
+            let with = |size: f64| {
+                let value = |(other, its): (usize, &Symbol)| match other == index
+                    || symbol.is_steps() && its.is_steps()
+                {
+                    true => size,
+                    false => its.assumed,
+                };
+                Vec::from_iter(symbols.iter().enumerate().map(value))
             };
-            ladder(symbol.assumed).take_while(pays).last().unwrap_or(symbol.assumed)
+            ladder(symbol.assumed).take_while(|size| pays(&with(*size))).last().unwrap_or(symbol.assumed)
         };
-        let floors = Vec::from_iter(self.sizes.symbols.iter().enumerate().map(least));
-        let binding = self.sizes.symbols.iter().zip(&floors).filter(|(_, floor)| **floor > 1.0);
-        Cond::all(binding.map(|(symbol, floor)| Cond::le(*floor as i128, &symbol.value)))
-            .and(self.enough_work(&floors, |values| self.gain(values) >= LEAST_GAIN))
+        let floors = Vec::from_iter(symbols.iter().enumerate().map(least));
+        let Some(smallest) = self.smallest(self.sizes.assumed(), &floors, pays) else { return Cond::FALSE };
+        let mut enough = self.as_much_as(&smallest, |_| true);
+        // Where it takes large arrays to gain, few steps over them will do as well as many.
+        if symbols.iter().zip(&smallest).any(|(symbol, size)| symbol.is_steps() && *size == symbol.assumed) {
+            let few = |(symbol, floor): (&Symbol, &f64)| {
+                if symbol.is_steps() {
+                    floor.max(FEW_STEPS)
+                } else {
+                    symbol.assumed
+                }
+            };
+            let large = self.smallest(symbols.iter().zip(&floors).map(few).collect(), &floors, pays);
+            enough = Cond::any(
+                large
+                    .map(|sizes| self.as_much_as(&sizes, |symbol| !symbol.is_steps()))
+                    .into_iter()
+                    .chain([enough]),
+            );
+        }
+        let binding = symbols.iter().zip(&floors).filter(|(_, floor)| **floor > 1.0);
+        Cond::all(binding.map(|(symbol, floor)| Cond::le(*floor as i128, &symbol.value))).and(enough)
     }
 
     pub fn worth_threads(&self) -> WorthThreads {
         let lasts = |least: f64| {
-            self.enough_work(&vec![1.0; self.sizes.symbols.len()], |values| {
-                let model = Model::new(self.machine, self.sizes, values);
-                self.cycles(&model) >= least.max(LEAST_CYCLES * model.teams(self.plan, &model.spans()))
-            })
+            let smallest =
+                self.smallest(self.sizes.assumed(), &vec![1.0; self.sizes.symbols.len()], |values| {
+                    let model = Model::new(self.machine, self.sizes, values);
+                    self.cycles(&model) >= least.max(LEAST_CYCLES * model.teams(self.plan, &model.spans()))
+                });
+            smallest.map_or(Cond::FALSE, |sizes| self.as_much_as(&sizes, |_| true))
         };
         WorthThreads { at_once: lasts(4.0 * RUNTIME_START), when_repeated: lasts(2.0 * LEAST_CYCLES) }
     }

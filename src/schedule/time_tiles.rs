@@ -10,7 +10,7 @@ use super::search::Contest;
 use crate::isl::Result;
 use crate::plan::{Kind, Rows};
 
-const STEEPEST_SKEW: i128 = 6;
+const STEEPEST_SKEW: i128 = 8;
 /// Among equals the first wins, and more sweeps gain more where memory is slower than assumed.
 const SWEEPS: [usize; 4] = [24, 12, 6, 3];
 /// The outermost dimension only slides a window along, so its tiles need just be a whole jam.

@@ -172,7 +172,7 @@ pub fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
         .filter(|stream| !stream.is_scratch)
         .map(|stream| stream.accesses.len())
         .sum::<usize>();
-    let is_regular = !profile.has_calls && profile.streams.iter().all(|stream| stream.bent == 0);
+    let is_regular = !profile.defeats_llvm && profile.streams.iter().all(|stream| stream.bent == 0);
     instances * arithmetic.max(0.35 * accesses as f64) / if is_regular { lanes } else { 0.5 }
 }
 
@@ -529,7 +529,7 @@ impl Member<'_> {
             stream.bent & 1 << iterator == 0 && stream.stride(iterator).is_some_and(|stride| stride <= 4)
         };
         self.profile.has_vectors
-            && !self.profile.has_calls
+            && !self.profile.defeats_llvm
             && self.profile.carriers & 1 << iterator == 0
             && self.profile.streams.iter().all(is_regular)
     }

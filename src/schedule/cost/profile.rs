@@ -64,8 +64,8 @@ pub struct Profile {
     pub rivals: Vec<StmtId>,
     /// For each iterator, those that share an inequality of the domain with it.
     pub ties: [u16; MAX_ITERATORS],
-    /// Whether LLVM's vectorizer gives up on it.
-    pub has_calls: bool,
+    /// Whether LLVM's vectorizer gives up on it, as the source has it.
+    pub defeats_llvm: bool,
 }
 
 impl Stream {
@@ -203,7 +203,8 @@ impl Profile {
             carriers,
             rivals,
             ties,
-            has_calls: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..)))),
+            defeats_llvm: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..))))
+                || scop.has_a_scalar_extremum(id),
         })
     }
 
