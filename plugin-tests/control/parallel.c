@@ -5,6 +5,8 @@
 // DEFINE: %{others} = for count in 1 5; do OMP_NUM_THREADS=$count %t.exe | diff - %t.exe.expected || exit 1; done
 // RUN: %compare parallel %plain_clang %flags -fopenmp %s -lm | FileCheck %s
 // RUN: %{others}
+// RUN: %compare 'parallel force' %plain_clang %flags -fopenmp %s -lm | FileCheck %s
+// RUN: %{others}
 // RUN: %compare 'parallel force tile-size=4' %plain_clang %flags -fopenmp %s -lm | FileCheck %s
 // RUN: %{others}
 
@@ -29,10 +31,21 @@ KERNEL roots(int n, double a[n][n], double c[n][n]) {
     }
 }
 
+// Only the tiles of columns are independent, and they are few.
+// CHECK-DAG: in_place: remark: optimized: {{.*}}parallelized
+// CHECK-DAG: ran: in_place
+KERNEL in_place(int n, double a[n][n], double b[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = i + 1; k < n; k++)
+        b[i][j] += a[k][i] * b[k][j];
+}
+
 int main(void) {
   EACH_SIZE(n, 301) {
     TRY(product(PRODUCT_ARGUMENTS));
     TRY(roots(n, doubles(n * n), doubles(n * n)));
+    TRY(in_place(n, doubles(n * n), doubles(n * n)));
   }
 
   // Whichever thread meets the negative argument, the caller's errno is set.

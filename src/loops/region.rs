@@ -243,7 +243,8 @@ impl Lowering<'_> {
             let wide = scope.spreads[position].clone();
             let narrow = variable(wide.depth, Role::Narrow);
             // Without a jam, a single vector would wait for its own results.
-            let count = if scope.spreads.len() == 1 && wide.count % 2 == 0 { wide.count / 2 } else { 1 };
+            let count =
+                if scope.spreads.len() == 1 && wide.count.is_multiple_of(2) { wide.count / 2 } else { 1 };
             let lanes = |member: &&Member| {
                 let own = self.project(&member.mask.clone().and(scope.limits()), &|v| {
                     *v == wide.point || scope.bound.contains(v)

@@ -51,7 +51,7 @@ fn kinds(own: &Loop) -> Vec<Kind> {
         *narrow == size
             || *narrow > 0
                 && own.lag.is_none()
-                && own.body.loops().filter(is_alike).all(|inner| narrow % inner.kind.width() == 0)
+                && own.body.loops().filter(is_alike).all(|inner| narrow.is_multiple_of(inner.kind.width()))
     };
     [size, size / 2, size / 4].into_iter().filter(is_filled).map(Kind::Tile).collect()
 }
