@@ -60,6 +60,14 @@ KERNEL signed_zeros(int n, float a[n][n], float *out) {
   *out = most;
 }
 
+// Of two zeros, either may win.
+// DEFAULT-DAG: ties: remark: not optimized
+KERNEL ties(int n, float a[n][n], float *out) {
+  float most = 0;
+  EVERYWHERE most = fmaxf(a[i][j], most);
+  *out = most;
+}
+
 // A NaN wipes out all that came before it.
 // DEFAULT-DAG: forgetful: remark: not optimized
 KERNEL forgetful(int n, float a[n][n], float *out) {
@@ -86,6 +94,7 @@ int main(void) {
     TRY(from_zero(n, awkward(n), floats(1)));
     TRY(running(n, awkward(n), floats(n)));
     TRY(signed_zeros(n, awkward(n), floats(1)));
+    TRY(ties(n, awkward(n), floats(1)));
     TRY(forgetful(n, awkward(n), floats(1)));
   }
 }

@@ -11,7 +11,19 @@ pub struct Extremum {
     pub store: OpId,
     /// What the old value is compared with.
     pub term: OpId,
-    pub is_maximum: bool,
+    is_maximum: bool,
+    /// Whether a term that equals the old value leaves it in place. `fmax` and `fmin` may take either.
+    is_strict: bool,
+}
+
+impl Extremum {
+    /// Whether two zeros of opposite signs can never compete, if these values have no sign.
+    pub fn ignores_order(&self, terms_are_unsigned: bool, start_is_unsigned: bool) -> bool {
+        match self.is_strict {
+            true => terms_are_unsigned || self.is_maximum && start_is_unsigned,
+            false => terms_are_unsigned && start_is_unsigned,
+        }
+    }
 }
 
 impl Scop {
@@ -52,7 +64,7 @@ impl Body {
         let mut outside = self.iter().filter(|(id, _)| !chain.contains(id));
         let is_closed =
             term != old && outside.all(|(_, op)| op.inputs().all(|input| !chain.contains(&input)));
-        is_closed.then_some(Extremum { load: old, store: store.op, term, is_maximum })
+        is_closed.then_some(Extremum { load: old, store: store.op, term, is_maximum, is_strict: test != new })
     }
 
     /// Whether the term is taken only if it is greater than the old value, or only if it is less.

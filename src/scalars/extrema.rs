@@ -65,7 +65,6 @@ fn candidate(scop: &Scop) -> Option<(StmtId, Extremum)> {
     all.find(|(id, extremum)| {
         let (own, place) = (&scop[*id], place(scop, *id, extremum));
         let others = || scop.touches(place.array).filter(|(other, _)| other != id);
-        // A maximum that starts from +0 or above is never replaced by a zero.
         let is_unsigned = |(other, touch): (StmtId, Touch)| {
             let body = &scop[other].body;
             !touch.writes || body.is_unsigned(body[touch.op].operands[0], &scop.invariants)
@@ -79,8 +78,10 @@ fn candidate(scop: &Scop) -> Option<(StmtId, Extremum)> {
             && others().all(|(other, touch)| {
                 touch.place == place && !touch.guarded && scop[other].depth() < own.depth()
             })
-            && (own.body.is_unsigned(extremum.term, &scop.invariants)
-                || extremum.is_maximum && others().all(is_unsigned))
+            && extremum.ignores_order(
+                own.body.is_unsigned(extremum.term, &scop.invariants),
+                others().all(is_unsigned),
+            )
     })
 }
 
