@@ -210,7 +210,9 @@ impl<'a> Unroller<'a> {
             for touch in body.touches().filter(|touch| !touch.guarded) {
                 if touch.writes {
                     stored.insert(touch.place);
-                } else if !stored.contains(touch.place) {
+                } else if !stored.contains(touch.place)
+                    || self.wanted.contains_key(&(touch.place.clone(), touch.ty))
+                {
                     let (lanes, _) = self
                         .wanted
                         .entry((touch.place.clone(), touch.ty))
@@ -322,6 +324,20 @@ impl<'a> Unroller<'a> {
         value
     }
 
+    /// What memory holds after a store under a mask, if more lanes than those are at hand. A load would
+    /// have to wait for that store.
+    fn with_other_lanes(&mut self, store: &Entry) -> Option<Entry> {
+        let is_wider = |known: &&Entry| {
+            (&known.place, known.ty) == (&store.place, store.ty)
+                && known.valid != store.valid
+                && either(known.valid.clone(), store.valid.clone()) == known.valid
+        };
+        let old = self.cache.iter().find(is_wider).filter(|_| self.apart.is_empty())?.clone();
+        let mask = self.steps.test(&store.valid)?;
+        let value = self.steps.apply(Operation::Select, store.ty, vec![mask, store.value, old.value]);
+        Some(Entry { value, valid: old.valid, ..store.clone() })
+    }
+
     fn store(&mut self, entry: Entry, align: u32, own_guard: Option<StepId>) {
         if self.arrays[entry.place.array.0].storage == Storage::Errno {
             return;
@@ -336,6 +352,7 @@ impl<'a> Unroller<'a> {
             self.steps.push(Step::Put(held.register, value));
             return;
         }
+        let whole = if own_guard.is_none() { self.with_other_lanes(&entry) } else { None };
         let mut cache = std::mem::take(&mut self.cache);
         cache.retain(|known| !self.may_overlap(&entry, known));
         self.cache = cache;
@@ -351,7 +368,7 @@ impl<'a> Unroller<'a> {
         let transfer = self.transfer(&entry, align, own_guard);
         // Several lanes of one vector may store to one element; the last of them counts.
         let lanes_differ = self.steps.run.lanes == 1 || entry.place.differs_along(&LANE);
-        self.cache.extend((own_guard.is_none() && lanes_differ).then(|| entry.clone()));
+        self.cache.extend((own_guard.is_none() && lanes_differ).then(|| whole.unwrap_or(entry.clone())));
         if transfer.guard.is_none() && self.crosses_rows(&entry) {
             return self.pending.push(entry);
         }

@@ -7,6 +7,7 @@
 mod block;
 mod bounds;
 mod carry;
+mod edges;
 mod facts;
 mod lanes;
 mod layout;

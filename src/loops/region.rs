@@ -4,7 +4,7 @@
 
 use super::block::Instance;
 use super::bounds::Range;
-use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront, Spread};
+use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront};
 use super::nest::{Lowering, Scope};
 use super::pieces::{point, variable, Level, Piece, Role, Tree};
 use super::promote::Registers;
@@ -232,57 +232,46 @@ impl Lowering<'_> {
         let last = interval(cond, &var).upper.into_iter().fold(region.range.last.clone(), Poly::least)
             - (unroll as i128 - 1);
         let members: Vec<_> = active.iter().map(|index| &members[*index]).collect();
-        let mut scope = region.scope.knowing(cond);
-
-        // An edge takes few vectors at a time, which wastes fewer lanes and needs less code.
-        let is_wide =
-            |spread: &Spread| spread.lanes > 1 && spread.count > 1 && spread.depth != region.level.depth;
-        let narrowed = scope.spreads.iter().position(is_wide).filter(|_| at_edge);
-        let mut vectors = None;
-        if let Some(position) = narrowed {
-            let wide = scope.spreads[position].clone();
-            let narrow = variable(wide.depth, Role::Narrow);
-            // Without a jam, a single vector would wait for its own results.
-            let count =
-                if scope.spreads.len() == 1 && wide.count.is_multiple_of(2) { wide.count / 2 } else { 1 };
-            let lanes = |member: &&Member| {
-                let own = self.project(&member.mask.clone().and(scope.limits()), &|v| {
-                    *v == wide.point || scope.bound.contains(v)
-                })?;
-                Ok(interval(&own, &wide.point).last().unwrap_or(wide.first.clone()))
-            };
-            let ends = members.iter().map(lanes).collect::<Result<Vec<_>>>()?;
-            vectors = Some((
-                narrow.clone(),
-                wide.first.clone(),
-                ends.into_iter().reduce(Poly::greatest).unwrap_or_default(),
-                wide.lanes * count,
-            ));
-            scope = scope.binding(
-                &narrow,
-                &super::pieces::within(
-                    &Poly::var(narrow.clone()),
-                    &wide.first,
-                    wide.width() - wide.lanes * count + 1,
-                ),
-            );
-            scope.spreads[position] = Spread { first: Poly::var(narrow), count, ..wide };
+        let scope = region.scope.knowing(cond);
+        let run = |scope: &Scope| self.through(region, &members, scope, &last, (unroll, at_edge));
+        let code = if at_edge {
+            self.in_narrow_parts(&members, region.level.depth, &scope, run)?
+        } else {
+            run(&scope)?
+        };
+        let mut cond = cond.replace(&var, &start);
+        if unroll > 1 {
+            cond = cond.and(Cond::le(&start, &last));
         }
+        let next = &start + ((last - &start).floor_div(step as i128) + 1) * step as i128;
+        Ok(Case { cond, code, next })
+    }
+
+    /// The loop from where the scan has got to up to `last`, with its registers.
+    fn through(
+        &self,
+        region: &Region,
+        members: &[&Member],
+        scope: &Scope,
+        last: &Poly,
+        (unroll, at_edge): (usize, bool),
+    ) -> Result<Code> {
+        let (var, start) = (region.var(), Poly::var(region.start()));
+        let step = region.level.kind.width() * unroll;
         let varying: Vec<_> = region
             .deeper
             .iter()
             .cloned()
             .chain([var.clone(), point(region.level.depth, region.level.kind)])
             .collect();
-        let mut registers = self.promote(&members, &varying, &scope, at_edge)?;
+        let mut registers = self.promote(members, &varying, scope, at_edge)?;
         if region.deeper.is_empty() && !region.level.kind.has_lanes() {
             registers.counter = Some(var.clone());
             if !at_edge {
-                registers.carried = self.carried(&members, &var, unroll, &scope);
+                registers.carried = self.carried(members, &var, unroll, scope);
             }
         }
-        let inner =
-            self.inside(&region.level.body, region, &members, &scope, &registers, (unroll, at_edge))?;
+        let inner = self.inside(&region.level.body, region, members, scope, &registers, (unroll, at_edge))?;
         let pace = if scope.spreads.is_empty() && unroll == 1 { Pace::Open } else { Pace::Steady };
         let own = For {
             var: var.clone(),
@@ -294,27 +283,18 @@ impl Lowering<'_> {
             follows: None,
             body: inner.into(),
         };
-        let mut code = Code::Block(vec![
-            self.fill(&registers, &scope)?,
+        Ok(Code::Block(vec![
+            self.fill(&registers, scope)?,
             Code::repeat(
                 var.clone(),
                 start.clone(),
                 start.clone(),
                 1,
-                self.start_carrying(&registers.carried, &scope)?,
+                self.start_carrying(&registers.carried, scope)?,
             ),
             Code::For(own),
-            self.drain(&registers, &scope)?,
-        ]);
-        if let Some((narrow, first, last, lanes)) = vectors {
-            code = Code::repeat(narrow, first, last, lanes, code);
-        }
-        let mut cond = cond.replace(&var, &start);
-        if unroll > 1 {
-            cond = cond.and(Cond::le(&start, &last));
-        }
-        let next = &start + ((last - &start).floor_div(step as i128) + 1) * step as i128;
-        Ok(Case { cond, code, next })
+            self.drain(&registers, scope)?,
+        ]))
     }
 
     /// The loops inside the region's own, and the pieces.

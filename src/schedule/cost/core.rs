@@ -12,6 +12,8 @@ const ISSUE_WIDTH: f64 = 5.5;
 const WINDOW: f64 = 450.0;
 /// From a store to the load that depends on it.
 const FORWARDING: f64 = 7.0;
+/// What an edge waits for the masked store before it, for each vector of a full strip.
+const OVERHANG: f64 = 50.0;
 /// To move a vector by one lane.
 const LANE_SHIFT: f64 = 5.0;
 /// To find a loop's bounds and leave it again: a plain one, one with lanes, and one that LLVM has
@@ -243,6 +245,7 @@ impl Member<'_> {
             let is_kept = stream.uses & self.moving == 0;
             if !is_kept && stream.writes() {
                 each.latency = each.latency.max(self.stalls(stream));
+                each.stores += if is_ours { self.overhang(stream) } else { 0.0 };
             }
             if !is_kept && stream.accesses.iter().any(|access| live[access.0 .0]) {
                 each.pointers += self.rows(stream);
@@ -398,6 +401,17 @@ impl Member<'_> {
             count as f64 * ((self.span.lanes + count) as f64 / f64::from(self.span.whole[along])).min(1.0)
         });
         3.0 * FORWARDING * ((jammed + usize::from(self.iterator.is_some_and(shifts))) as f64 + at_diagonal)
+    }
+
+    /// Rows that are shorter than a vector are all edge, and each store holds up the next load.
+    fn overhang(&self, stream: &Stream) -> f64 {
+        let is_short = |(along, _): &(usize, usize)| {
+            stream.stride(*along) == Some(1) && self.span.whole[*along] < self.span.lanes as f32
+        };
+        let is_updated = !stream.is_scratch && stream.accesses.iter().any(|access| !access.1);
+        let vectors =
+            self.span.vector.filter(|vector| is_updated && is_short(vector)).map_or(0, |(_, count)| count);
+        OVERHANG * vectors as f64 * Self::count(self.span.jam, stream.uses)
     }
 
     /// How many rows of the array one iteration touches.

@@ -120,8 +120,12 @@ impl Span {
                 full + (misfits + f64::from(rest > 0.0)) * EDGE_PENALTY
             }
             Kind::Vector { lanes, count } => {
-                let penalty =
-                    if self.strided & 1 << iterator == 0 { EDGE_PENALTY } else { STRIDED_EDGE_PENALTY };
+                let penalty = match self.strided & 1 << iterator == 0 {
+                    true => EDGE_PENALTY,
+                    // There is then no other vector for its gathers to overlap with.
+                    false if 2.0 * extent < lanes as f64 => 2.0 * STRIDED_EDGE_PENALTY,
+                    false => STRIDED_EDGE_PENALTY,
+                };
                 // A row of a triangle ends in an edge whatever its length.
                 let diagonal = if u32::from(self.ties[iterator]) & self.fixed == 0 || self.is_tiled {
                     0.0
