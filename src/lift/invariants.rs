@@ -38,7 +38,7 @@ impl Evaluator<'_> {
 
     /// What a value from outside is, or what a PHI of the first block starts with.
     pub fn on_entry(&mut self, value: Value, ty: Ty) -> InvariantId {
-        let is_outside = |from: Block| self.graph.id(from).is_none_or(|id| !self.region.blocks.contains(&id));
+        let is_outside = |from: Block| self.graph.id(from).is_none_or(|id| !self.is_inside(id));
         let incoming = if self.is_from_outside(value) { Vec::new() } else { value.incoming() };
         let entering = Vec::from_iter(incoming.into_iter().filter(|(from, _)| is_outside(*from)));
         match entering[..] {

@@ -106,6 +106,14 @@ pub struct Entry {
     pub valid: Cond,
 }
 
+impl Entry {
+    /// Whether it has the other's elements, in all of the other's lanes.
+    fn covers(&self, other: &Entry) -> bool {
+        (&self.place, self.ty) == (&other.place, other.ty)
+            && either(self.valid.clone(), other.valid.clone()) == self.valid
+    }
+}
+
 pub struct Unroller<'a> {
     pub steps: Steps,
     pub arrays: &'a [Array],
@@ -115,7 +123,7 @@ pub struct Unroller<'a> {
     apart: Pairs,
     /// The same in an unrolled run of whole vectors, where it only lets a load pass a store that is held back.
     overtaken: Pairs,
-    /// For each element that the run loads before it stores it, the lanes that are sure to.
+    /// For each element that the run loads before it stores it, the lanes that are sure to load it at all.
     pub wanted: HashMap<(Place, Ty), (Cond, Origin)>,
     pub cache: Vec<Entry>,
     /// Stores across rows, held back so that neighbours can be written together.
@@ -287,11 +295,7 @@ impl<'a> Unroller<'a> {
     }
 
     pub fn cached(&self, wanted: &Entry) -> Option<StepId> {
-        let covers = |known: &Entry| either(known.valid.clone(), wanted.valid.clone()) == known.valid;
-        let known = self
-            .cache
-            .iter()
-            .find(|known| known.place == wanted.place && known.ty == wanted.ty && covers(known))?;
+        let known = self.cache.iter().find(|known| known.covers(wanted))?;
         // What was shown of one access's lanes does not hold for another's.
         (known.origin == wanted.origin || self.apart.is_empty()).then_some(known.value)
     }
@@ -327,11 +331,7 @@ impl<'a> Unroller<'a> {
     /// What memory holds after a store under a mask, if more lanes than those are at hand. A load would
     /// have to wait for that store.
     fn with_other_lanes(&mut self, store: &Entry) -> Option<Entry> {
-        let is_wider = |known: &&Entry| {
-            (&known.place, known.ty) == (&store.place, store.ty)
-                && known.valid != store.valid
-                && either(known.valid.clone(), store.valid.clone()) == known.valid
-        };
+        let is_wider = |known: &&Entry| known.valid != store.valid && known.covers(store);
         let old = self.cache.iter().find(is_wider).filter(|_| self.apart.is_empty())?.clone();
         let mask = self.steps.test(&store.valid)?;
         let value = self.steps.apply(Operation::Select, store.ty, vec![mask, store.value, old.value]);

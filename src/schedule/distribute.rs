@@ -42,13 +42,16 @@ fn in_turn(search: &Search, group: &Group, parts: &[Vec<StmtId>]) -> Result<Opti
 pub fn offer(contest: &mut Contest) -> Result<()> {
     let (search, group) = (contest.search, contest.group);
     distributed(search, group)?.into_iter().for_each(|node| _ = contest.offer(node));
+    if group.points.is_empty() {
+        return Ok(());
+    }
     // Inside one step of a loop, a statement for a border need not keep the sweeps around it from fusing.
     let alike = group.clusters(|id| Some(group.free(id).count()));
     let has_several_nests = |part: &Vec<StmtId>| {
         group.free(part[0]).count() > 1
             && part.iter().any(|id| group.next_loop(*id) != group.next_loop(part[0]))
     };
-    if !group.points.is_empty() && alike.len() > 1 && alike.iter().any(has_several_nests) {
+    if alike.len() > 1 && alike.iter().any(has_several_nests) {
         in_turn(search, group, &alike)?.into_iter().for_each(|node| _ = contest.offer(node));
     }
     Ok(())

@@ -56,10 +56,9 @@ fn offer_panels(contest: &mut Contest, mut steps: Rows, panel: &Rows) -> Result<
     if parts.iter().filter(is_pass).count() < 2 || span.iterator_in(&steps[&main]).is_none_or(is_short) {
         return Ok(());
     }
-    steps
-        .iter_mut()
-        .filter(|(id, _)| parts[last_pass..].concat().contains(id))
-        .for_each(|(_, row)| *row = &*row + 1);
+    for id in parts[last_pass..].iter().flatten() {
+        steps.insert(*id, &steps[id] + 1);
+    }
     let mut early = Vec::new();
     for id in group.members() {
         early.extend((!group.scop[id].domain.implies(&Cond::le(&panel[&id], &steps[&id]))?).then_some(id));

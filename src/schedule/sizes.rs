@@ -108,7 +108,7 @@ impl Sizes {
             self.symbols.push(Symbol { value, assumed });
             self.symbols.len() - 1
         });
-        if self.symbols[index].assumed == STEPS || assumed == WINDOW {
+        if self.symbols[index].is_steps() || assumed == WINDOW {
             self.symbols[index].assumed = assumed;
         }
         Length::Symbol(index)
