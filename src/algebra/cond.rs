@@ -1,6 +1,6 @@
 //! Boolean combinations of polynomial inequalities, with negation pushed to the leaves.
 
-use super::{Poly, Var};
+use super::{Monomial, Poly, Var};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::Not;
@@ -93,7 +93,7 @@ impl Cond {
     fn slack_over(&self, other: &Cond) -> Option<i128> {
         match (self, other) {
             (Cond::AtLeastZero(a), Cond::AtLeastZero(b)) => {
-                let linear = |(vars, _): &(&Vec<Var>, i128)| !vars.is_empty();
+                let linear = |(vars, _): &(&Monomial, i128)| !vars.is_empty();
                 a.terms()
                     .filter(linear)
                     .eq(b.terms().filter(linear))

@@ -5,7 +5,7 @@ use super::{Monomial, Poly};
 /// The term of the highest degree.
 pub fn leading(poly: &Poly) -> (Monomial, i128) {
     let lead = poly.terms().max_by_key(|(vars, _)| (vars.len(), (*vars).clone()));
-    lead.map_or((Vec::new(), 0), |(vars, coefficient)| (vars.clone(), coefficient))
+    lead.map_or((Monomial::new(), 0), |(vars, coefficient)| (vars.clone(), coefficient))
 }
 
 /// `vars` divided by `factor`, if that is among them.

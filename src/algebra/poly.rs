@@ -4,7 +4,7 @@
 //! untrusted values keeps them within 64 bits first.
 
 use super::Cond;
-use std::collections::btree_map::Entry;
+use smallvec::{smallvec, SmallVec};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
@@ -31,10 +31,11 @@ pub enum Term {
 }
 
 /// A sorted product of variables.
-pub type Monomial = Vec<Var>;
+pub type Monomial = SmallVec<[Var; 1]>;
 
+/// Sorted by monomial, and no coefficient is zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Poly(BTreeMap<Monomial, i128>);
+pub struct Poly(Vec<(Monomial, i128)>);
 
 pub fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 {
@@ -67,17 +68,15 @@ impl Var {
 
 impl Poly {
     pub fn constant(value: i128) -> Self {
-        Self::monomial(Vec::new(), value)
+        Self::monomial(Monomial::new(), value)
     }
 
     pub fn monomial(vars: Monomial, coefficient: i128) -> Self {
-        let mut poly = Self::default();
-        poly.accumulate(vars, coefficient);
-        poly
+        Self(Vec::from_iter((coefficient != 0).then_some((vars, coefficient))))
     }
 
     pub fn var(var: Var) -> Self {
-        Self::monomial(vec![var], 1)
+        Self::monomial(smallvec![var], 1)
     }
 
     pub fn iter(depth: usize) -> Self {
@@ -97,11 +96,16 @@ impl Poly {
     }
 
     fn accumulate(&mut self, vars: Monomial, coefficient: i128) {
-        match self.0.entry(vars) {
-            Entry::Occupied(term) if *term.get() == -coefficient => _ = term.remove(),
-            Entry::Vacant(_) if coefficient == 0 => {}
-            term => *term.or_default() += coefficient,
+        match self.0.binary_search_by(|(known, _)| known.cmp(&vars)) {
+            Ok(at) if self.0[at].1 == -coefficient => _ = self.0.remove(at),
+            Ok(at) => self.0[at].1 += coefficient,
+            Err(_) if coefficient == 0 => {}
+            Err(at) => self.0.insert(at, (vars, coefficient)),
         }
+    }
+
+    fn monomials(&self) -> impl Iterator<Item = &Monomial> {
+        self.0.iter().map(|(vars, _)| vars)
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (&Monomial, i128)> {
@@ -113,11 +117,11 @@ impl Poly {
     }
 
     pub fn constant_part(&self) -> i128 {
-        self.0.get(&Vec::new()).copied().unwrap_or(0)
+        self.0.first().filter(|(vars, _)| vars.is_empty()).map_or(0, |(_, coefficient)| *coefficient)
     }
 
     pub fn as_constant(&self) -> Option<i128> {
-        self.0.keys().all(Vec::is_empty).then(|| self.constant_part())
+        self.monomials().all(Monomial::is_empty).then(|| self.constant_part())
     }
 
     pub fn without_constant(&self) -> Self {
@@ -125,7 +129,7 @@ impl Poly {
     }
 
     pub fn filter(&self, keep: impl Fn(&Monomial) -> bool) -> Self {
-        Self(self.0.iter().filter(|(vars, _)| keep(vars)).map(|(vars, c)| (vars.clone(), *c)).collect())
+        Self(self.0.iter().filter(|(vars, _)| keep(vars)).cloned().collect())
     }
 
     /// The terms that change while the nest runs.
@@ -135,7 +139,9 @@ impl Poly {
 
     /// The constant that multiplies `var` alone.
     pub fn coefficient(&self, var: &Var) -> i128 {
-        self.0.get(std::slice::from_ref(var)).copied().unwrap_or(0)
+        self.terms()
+            .find(|(vars, _)| vars[..] == *std::slice::from_ref(var))
+            .map_or(0, |(_, coefficient)| coefficient)
     }
 
     /// What the value gains when `var` grows by one, if it is linear in `var`.
@@ -154,7 +160,7 @@ impl Poly {
     }
 
     pub fn mentions(&self, test: &dyn Fn(&Var) -> bool) -> bool {
-        self.0.keys().flatten().any(|var| var.mentions(test))
+        self.monomials().flatten().any(|var| var.mentions(test))
     }
 
     pub fn contains(&self, var: &Var) -> bool {
@@ -162,7 +168,7 @@ impl Poly {
     }
 
     pub fn varies(&self) -> bool {
-        self.0.keys().flatten().any(Var::varies)
+        self.monomials().flatten().any(Var::varies)
     }
 
     /// Whether every variable has a positive coefficient, as in a size.
@@ -171,7 +177,7 @@ impl Poly {
     }
 
     pub fn has_terms(&self) -> bool {
-        self.0.keys().flatten().any(|var| matches!(var, Var::Term(_)))
+        self.monomials().flatten().any(|var| matches!(var, Var::Term(_)))
     }
 
     /// Every variable, those inside terms included.
@@ -181,7 +187,7 @@ impl Poly {
 
     /// The greatest common divisor of the coefficients.
     pub fn content(&self) -> i128 {
-        self.0.values().fold(0, |common, coefficient| gcd(common, *coefficient))
+        self.terms().fold(0, |common, (_, coefficient)| gcd(common, coefficient))
     }
 
     pub fn exact_div(&self, divisor: i128) -> Option<Self> {
@@ -191,7 +197,7 @@ impl Poly {
 
     /// Whether isl can hold this: no product of variables, and only constant divisors.
     pub fn is_affine(&self) -> bool {
-        self.0.keys().all(|vars| match vars.as_slice() {
+        self.monomials().all(|vars| match vars.as_slice() {
             [Var::Term(term)] => match &**term {
                 Term::Min(a, b) | Term::Max(a, b) => a.is_affine() && b.is_affine(),
                 Term::Floor(a, b) => a.is_affine() && b.as_constant().is_some(),
@@ -350,7 +356,7 @@ impl<T: Into<Poly>> Mul<T> for Poly {
         let (other, mut product) = (other.into(), Poly::default());
         for (left, a) in self.terms() {
             for (right, b) in other.terms() {
-                let mut vars = [left.as_slice(), right].concat();
+                let mut vars = Monomial::from_iter(left.iter().chain(right).cloned());
                 vars.sort();
                 product.accumulate(vars, a * b);
             }
@@ -362,7 +368,7 @@ impl<T: Into<Poly>> Mul<T> for Poly {
 impl Neg for Poly {
     type Output = Poly;
     fn neg(mut self) -> Poly {
-        self.0.values_mut().for_each(|coefficient| *coefficient = -*coefficient);
+        self.0.iter_mut().for_each(|(_, coefficient)| *coefficient = -*coefficient);
         self
     }
 }

@@ -215,7 +215,8 @@ impl<'a> Values<'a> {
             [var] if coefficient == 1 => self.variable(var),
             _ => {
                 let position = vars.iter().rposition(Var::varies).unwrap_or(0);
-                let others = Poly::monomial([&vars[..position], &vars[position + 1..]].concat(), coefficient);
+                let others =
+                    Poly::monomial([&vars[..position], &vars[position + 1..]].concat().into(), coefficient);
                 let (a, b) = (self.poly(&Poly::var(vars[position].clone())), self.poly(&others));
                 self.arithmetic(Binary::Mul, a, b)
             }

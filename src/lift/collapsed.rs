@@ -13,7 +13,7 @@ use super::arrays::FlatArray;
 use super::domains::trip_count;
 use super::evaluate::Evaluator;
 use super::linear::Linear;
-use crate::algebra::{divide, leading, Cond, Poly, Term, Var};
+use crate::algebra::{divide, leading, Cond, Monomial, Poly, Term, Var};
 use crate::detect::{Extent, Obstacle, Rejection, MAX_DEPTH};
 use crate::isl::Set;
 use crate::model::{Assumption, Need, Op, Scop};
@@ -27,7 +27,7 @@ fn as_row(var: &Var) -> Option<(&Poly, &Poly)> {
 
 /// Whether the polynomial is a sum of invariants times affine functions, once loops are split.
 pub fn will_be_affine(poly: &Poly) -> bool {
-    let is_affine = |(vars, _): (&Vec<Var>, i128)| match &vars[..] {
+    let is_affine = |(vars, _): (&Monomial, i128)| match &vars[..] {
         [var] if as_row(var).is_some() => true,
         _ => Poly::monomial(vars.clone(), 1).is_affine(),
     };

@@ -193,7 +193,7 @@ fn in_whole_elements(evaluator: &Evaluator, address: Linear, ty: Option<Ty>) -> 
     match divisibility_wish(&in_bytes, bytes).wish {
         Some((id, _))
             if evaluator.field_offset(id) == Some(FIRST_STRIDE)
-                && groups.contains_key(&vec![Var::Param(id.0)]) =>
+                && groups.contains_key(&[Var::Param(id.0)][..]) =>
         {
             Err(Opaque { wish: Some((id, Binding::Equal(bytes))) })
         }
