@@ -14,11 +14,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Transforms/Scalar/EarlyCSE.h>
-#include <llvm/Transforms/Scalar/LICM.h>
-#include <llvm/Transforms/Scalar/LoopPassManager.h>
-#include <llvm/Transforms/Scalar/SROA.h>
-#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
@@ -226,15 +222,10 @@ bool polytile_verify(Function *F, TextSink Sink, void *User) {
 
 void polytile_delete_body(Function *F) { F->deleteBody(); }
 
-void polytile_clean_up(FunctionAnalysisManager *AM, Function *F) {
+void polytile_run_passes(FunctionAnalysisManager *AM, Function *F, const char *Pipeline) {
   AM->clear(*F, F->getName());
   FunctionPassManager Passes;
-  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-  Passes.addPass(EarlyCSEPass());
-  Passes.addPass(SimplifyCFGPass());
-  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
-                                                 /*UseMemorySSA=*/true));
-  Passes.addPass(EarlyCSEPass());
+  cantFail(PassBuilder().parsePassPipeline(Passes, Pipeline));
   Passes.run(*F, *AM);
 }
 

@@ -24,7 +24,7 @@ struct Closure {
 // The types below mirror those of the same name in src/plugin/host.rs.
 enum class Level : uint32_t { Function, Module };
 
-enum class Point : uint32_t { CallGraphLate, Peephole, OptimizerEarly, LinkTimeLast };
+enum class Point : uint32_t { CallGraphLate, Peephole, OptimizerLast, LinkTimeLast };
 
 struct NameRequest {
   Text name;
@@ -145,7 +145,7 @@ void polytile_on_extension_point(PassBuilder *builder, Closure closure) {
   };
   builder->registerCGSCCOptimizerLateEPCallback(at(Point::CallGraphLate));
   builder->registerPeepholeEPCallback(at(Point::Peephole));
-  builder->registerOptimizerEarlyEPCallback(at(Point::OptimizerEarly));
+  builder->registerOptimizerLastEPCallback(at(Point::OptimizerLast));
   builder->registerFullLinkTimeOptimizationLastEPCallback(at(Point::LinkTimeLast));
 }
 

@@ -208,6 +208,21 @@ impl Node {
         }
     }
 
+    /// Each statement whose vectors run along a subscript of the array, with the position of that.
+    pub fn vectorized_subscripts(&self, scop: &Scop, array: ArrayId) -> Vec<(StmtId, usize)> {
+        let mut found = Vec::new();
+        for (id, touch) in scop.touches(array) {
+            for own in self.loops_around(id).into_iter().filter(|own| matches!(own.kind, Kind::Vector { .. }))
+            {
+                let (row, subscripts) =
+                    (own.rows[&id].without_constant(), touch.place.subscripts.iter().enumerate());
+                let along = subscripts.filter(|(_, subscript)| subscript.without_constant() == row);
+                found.extend(along.map(|(position, _)| (id, position)));
+            }
+        }
+        found
+    }
+
     /// The order that the statements have in the source.
     pub fn original(scop: &Scop, members: &[StmtId], depth: usize) -> Node {
         let loop_at = |id: &StmtId| scop[*id].loops.get(depth).copied();

@@ -2,6 +2,7 @@
 //! original nest if it returns true, and the function that it calls.
 
 mod check;
+mod clean_up;
 mod complex;
 mod control;
 mod host;
@@ -14,6 +15,7 @@ mod run;
 mod scratch;
 mod values;
 
+pub use clean_up::clean_up;
 pub use host::{insert_calls, Version};
 
 use crate::algebra::{Cond, Var};

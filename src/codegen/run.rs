@@ -9,7 +9,8 @@ use crate::model::{Binary, Errno, FastMath, Operation, Predicate, Storage, Ty};
 impl Generator<'_> {
     pub(super) fn run(&mut self, run: &Run) {
         let builder = self.builder;
-        self.values.lanes = run.lanes;
+        (self.values.lanes, self.values.vector_bytes) =
+            (run.lanes, self.definition.program.target.vector_bytes);
         self.values.forget();
         let (mut results, mut pointers) = (Vec::<Value>::new(), Default::default());
         for (step, source) in &run.steps {

@@ -18,6 +18,7 @@ pub struct Values<'a> {
     /// While set, arithmetic is checked, and this says whether any of it overflowed.
     overflow: Option<Value>,
     pub lanes: usize,
+    pub vector_bytes: usize,
 }
 
 impl<'a> Values<'a> {
@@ -30,6 +31,7 @@ impl<'a> Values<'a> {
             recent: HashMap::new(),
             overflow: None,
             lanes: 1,
+            vector_bytes: 0,
         }
     }
 
@@ -240,13 +242,22 @@ impl<'a> Values<'a> {
         builder.binary(Binary::Add, narrow(self.poly(&poly.replace(&LANE, &Poly::default()))), steps)
     }
 
+    /// The lanes in which `poly` is at least zero. They are compared in integers that fill one register.
+    fn mask(&mut self, poly: &Poly) -> Value {
+        let steps = Poly::var(LANE) * -poly.coefficient(&LANE);
+        let (rest, reach) = (poly + &steps, steps.content() * self.lanes as i128);
+        let fits =
+            |bits: &u32| *bits as usize * self.lanes >= 8 * self.vector_bytes && reach < 1 << (bits - 1);
+        let ty =
+            [8, 16, 32].into_iter().find(fits).filter(|_| !rest.contains(&LANE)).map_or(Ty::INDEX, Ty::Int);
+        let rest = if ty == Ty::INDEX { rest } else { rest.greatest((-reach).into()).least(reach.into()) };
+        self.builder.compare(Predicate::SGE, self.index(&rest, ty), self.index(&steps, ty))
+    }
+
     pub fn cond(&mut self, cond: &Cond) -> Value {
         let builder = self.builder;
         match cond {
-            Cond::AtLeastZero(poly) if poly.coefficient(&LANE) != 0 => {
-                let lanes = Poly::var(LANE) * -poly.coefficient(&LANE);
-                builder.compare(Predicate::SGE, self.poly(&(poly + &lanes)), self.poly(&lanes))
-            }
+            Cond::AtLeastZero(poly) if poly.coefficient(&LANE) != 0 => self.mask(poly),
             Cond::AtLeastZero(poly) => {
                 // The constant may be at the very end of the range, where it cannot be negated or added.
                 let (linear, constant) = (poly.without_constant(), poly.constant_part());

@@ -81,8 +81,9 @@ impl Analyses {
         VectorUnit { preferred_bits, registers, masks_words: words != 0, masks_bytes: bytes != 0 }
     }
 
-    /// Runs SROA, CSE and LICM on a function that was just generated.
-    pub fn clean_up(self, function: Function) {
-        unsafe { polytile_clean_up(self.0, function.0) }
+    /// Runs passes, named as for `opt`, on a function that was just generated.
+    pub fn run_passes(self, function: Function, pipeline: &str) {
+        let pipeline = std::ffi::CString::new(pipeline).expect("names of passes");
+        unsafe { polytile_run_passes(self.0, function.0, pipeline.as_ptr()) }
     }
 }

@@ -26,6 +26,7 @@ mod transpose;
 
 pub use layout::{Layout, ALIGNMENT, STACK_BYTES};
 pub use plain::in_model_order;
+pub use storage::temporary_order;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl;

@@ -37,7 +37,6 @@ impl Axis {
 
 pub fn temporary_axes(scop: &Scop, plan: &Node, array: ArrayId) -> Result<Vec<Axis>> {
     let contraction = plan.contraction(scop, array);
-    let rank = scop.touches(array).next().map_or(0, |(_, touch)| touch.place.subscripts.len());
     let axis = |position: usize| {
         let follows = contraction.iter().enumerate().filter(|(_, (_, other))| *other == position);
         let narrowest =
@@ -54,25 +53,22 @@ pub fn temporary_axes(scop: &Scop, plan: &Node, array: ArrayId) -> Result<Vec<Ax
             None => whole()?,
         })
     };
-    (0..rank).map(axis).collect()
+    (0..rank(scop, array)).map(axis).collect()
 }
 
-/// The subscripts from the slowest to the fastest, which is the one that vectors run along.
+/// The subscripts from the slowest to the fastest, which is the one that the deepest vectors run along.
 pub fn temporary_order(scop: &Scop, plan: &Node, array: ArrayId) -> Vec<usize> {
-    let mut weights = Vec::<usize>::new();
-    for (id, touch) in scop.touches(array) {
-        weights.resize(touch.place.subscripts.len(), 0);
-        for own in plan.loops_around(id).into_iter().filter(|own| matches!(own.kind, Kind::Vector { .. })) {
-            for (weight, subscript) in weights.iter_mut().zip(&touch.place.subscripts) {
-                if subscript.without_constant() == own.rows[&id].without_constant() {
-                    *weight = (*weight).max(1 + scop[id].depth());
-                }
-            }
-        }
-    }
-    let mut order: Vec<_> = (0..weights.len()).collect();
-    order.sort_by_key(|position| weights[*position]);
+    let along = plan.vectorized_subscripts(scop, array);
+    let weight = |position: &usize| {
+        along.iter().filter(|(_, other)| other == position).map(|(id, _)| scop[*id].depth()).max()
+    };
+    let mut order = Vec::from_iter(0..rank(scop, array));
+    order.sort_by_key(weight);
     order
+}
+
+fn rank(scop: &Scop, array: ArrayId) -> usize {
+    scop.touches(array).next().map_or(0, |(_, touch)| touch.place.subscripts.len())
 }
 
 const LINE_BYTES: i128 = 64;

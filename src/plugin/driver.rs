@@ -174,7 +174,9 @@ fn define(function: Function, definition: &Definition, clean_up: Option<Analyses
     match boundary::contain(function, || codegen::define(function, definition)) {
         Some(Ok(defined)) => {
             if let Some(analyses) = clean_up {
-                defined.into_iter().for_each(|each| analyses.clean_up(each));
+                defined
+                    .into_iter()
+                    .for_each(|each| analyses.run_passes(each, &codegen::clean_up(&definition.program)));
             }
             return;
         }

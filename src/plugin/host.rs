@@ -20,7 +20,7 @@ pub enum Level {
 pub enum Point {
     CallGraphLate,
     Peephole,
-    OptimizerEarly,
+    OptimizerLast,
     LinkTimeLast,
 }
 
@@ -109,7 +109,7 @@ impl Builder {
             let level = match extension.point {
                 Point::CallGraphLate => None,
                 Point::Peephole => Some(Level::Function),
-                Point::OptimizerEarly | Point::LinkTimeLast => Some(Level::Module),
+                Point::OptimizerLast | Point::LinkTimeLast => Some(Level::Module),
             };
             let manager = level.map(|level| Manager { pointer: extension.manager, level });
             callback(extension.point, extension.speed_level, extension.size_level, manager);

@@ -22,7 +22,7 @@ pub fn extend(builder: &Builder, session: Rc<Session>) {
         let pass = match (previous, point) {
             (None, Point::Peephole) => MARK,
             (Some(Point::CallGraphLate), Point::Peephole) => DECIDE,
-            (_, Point::OptimizerEarly | Point::LinkTimeLast) => DEFINE,
+            (_, Point::OptimizerLast | Point::LinkTimeLast) => DEFINE,
             _ => return,
         };
         manager.iter().for_each(|manager| pass.add_to(manager, &session));

@@ -19,6 +19,8 @@ const STEPS: usize = 64;
 /// For the column and then the row: whether it is among the block's pivots.
 type Phase = [bool; 2];
 const PHASES: [Phase; 4] = [[true, true], [true, false], [false, true], [false, false]];
+/// The phases in the pivots' columns are a small part of the work.
+const MOST_COPIES: [usize; 4] = [1, 4, usize::MAX, usize::MAX];
 
 struct Blocking {
     steps: Rows,
@@ -97,7 +99,7 @@ pub fn offer(contest: &mut Contest) -> Result<()> {
             );
         }
         let mut part = blocking.between(&inside, phase, phase)?.only(&members);
-        part.is_minor = phase[0];
+        part.most_copies = MOST_COPIES[position];
         for (rows, wanted) in blocking.elements.iter().zip(phase) {
             part.spans
                 .iter_mut()

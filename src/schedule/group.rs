@@ -104,8 +104,8 @@ pub struct Group<'a> {
     pub points: Vec<(usize, Rc<Rows>)>,
     /// Whether loops that the source has apart are fused where they can be.
     pub fuses: bool,
-    /// Whether it is so small a part of the work that it does not deserve much code.
-    pub is_minor: bool,
+    /// In one register tile. A small part of the work does not deserve much code.
+    pub most_copies: usize,
 }
 
 impl<'a> Group<'a> {
@@ -127,7 +127,7 @@ impl<'a> Group<'a> {
             vector: None,
             points: Vec::new(),
             fuses: false,
-            is_minor: false,
+            most_copies: usize::MAX,
         }
     }
 

@@ -29,9 +29,6 @@ const DEPENDENT_DEPTH: usize = 128;
 const MOST_ROWS_IN_A_VECTOR: usize = 16;
 /// The most operations in one unrolled tile.
 const LARGEST_TILE: usize = 700;
-const MINOR_COPIES: usize = 4;
-/// The most elements in one whose vectors may have to be taken apart.
-const MOST_SCATTERED: usize = 128;
 
 /// An iterator of the main statement, and the rows that go with it.
 #[derive(Clone, Copy)]
@@ -155,14 +152,6 @@ impl Kernel<'_> {
         self.group.spans[&self.main].extent[axis.iterator]
     }
 
-    /// Whether the statement uses a temporary that will be laid out for the vectors of a deeper one elsewhere.
-    fn has_a_foreign_layout(&self, id: StmtId) -> bool {
-        let (scop, streams) = (self.group.scop, &self.search.model.profile(id).streams);
-        let mut users =
-            streams.iter().filter(|stream| stream.is_scratch).flat_map(|stream| scop.touches(stream.array));
-        users.any(|(user, _)| scop[user].depth() > scop[id].depth() && !self.group.spans.contains_key(&user))
-    }
-
     fn shapes(&self, widest: usize) -> Vec<Shape> {
         let (model, has_loops) = (self.search.model, self.body.loops().count() > 0);
         let crosses_rows =
@@ -191,14 +180,11 @@ impl Kernel<'_> {
             sizes.iter().map(move |(jam, count)| Shape { jam: *jam, lanes, count: *count, unroll: *unroll })
         });
         let operations = self.group.members().map(|id| self.group.scop[id].body.ops.len()).max().unwrap_or(0);
-        let may_scatter = self.group.members().any(|id| self.has_a_foreign_layout(id));
         let fits = |shape: &Shape| {
             let fills =
                 |axis: Option<Axis>, least: usize| axis.is_none_or(|axis| self.extent(axis) > least as f64);
             let copies = shape.jam * shape.count * shape.unroll;
-            (copies == 1
-                || (copies <= MINOR_COPIES || !self.group.is_minor) && copies * operations <= LARGEST_TILE)
-                && (copies * lanes <= MOST_SCATTERED || !may_scatter)
+            (copies == 1 || copies <= self.group.most_copies && copies * operations <= LARGEST_TILE)
                 && fills(self.jam, shape.jam / 2)
                 && fills(self.vector, (shape.count - 1) * lanes)
         };

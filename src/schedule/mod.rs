@@ -22,7 +22,8 @@ mod time_tiles;
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl;
-use crate::model::{Dependence, Scop, Statement};
+use crate::loops::temporary_order;
+use crate::model::{Dependence, Scop, Statement, Storage};
 use crate::options::Options;
 use crate::plan::WorthThreads;
 use crate::plan::{Kind, Loop, Node};
@@ -84,20 +85,33 @@ pub fn choose(
         }));
     }
     let sizes = sizes::Sizes::new(scop, options.force)?;
-    let profiles = scop
+    let mut profiles = scop
         .ids()
         .map(|id| cost::Profile::new(scop, id, dependences, target))
         .collect::<isl::Result<Vec<_>>>()?;
-    let machine = cost::Machine { scop, profiles: &profiles, target, may_allocate: !options.no_heap };
-    let model = cost::Model::new(machine, &sizes, &sizes.assumed());
-    let root = group::Group::whole(scop, dependences, model.spans());
-    let search = search::Search::new(&model, options.parallel);
-    let mut plan = search.best(&root)?.map_or(original.clone(), |best| best.node);
-    if !options.force && scop.shares_a_matrix_between_nests() && !fuse::pays(&search, &root, &plan)? {
-        return Ok(None);
+    let may_allocate = !options.no_heap;
+    let search = |profiles: &[cost::Profile]| -> isl::Result<Option<Node>> {
+        let model = cost::Model::new(
+            cost::Machine { scop, profiles, target, may_allocate },
+            &sizes,
+            &sizes.assumed(),
+        );
+        let root = group::Group::whole(scop, dependences, model.spans());
+        let search = search::Search::new(&model, options.parallel);
+        let plan = search.best(&root)?.map_or(original.clone(), |best| best.node);
+        let pays =
+            options.force || !scop.shares_a_matrix_between_nests() || fuse::pays(&search, &root, &plan)?;
+        Ok(pays.then_some(plan))
+    };
+    let mut plan = search(&profiles)?;
+    if plan.as_ref().is_some_and(|plan| settle_layouts(scop, plan, &mut profiles)) {
+        plan = search(&profiles)?;
     }
+    let Some(mut plan) = plan else { return Ok(None) };
+    let machine = cost::Machine { scop, profiles: &profiles, target, may_allocate };
+    let model = cost::Model::new(machine, &sizes, &sizes.assumed());
     parallel::keep_best_loops(&mut plan, &model, options.force);
-    let cycles = model.cycles(&plan, &root.spans);
+    let cycles = model.cycles(&plan, &model.spans());
     log::debug!("{cycles:.3e} cycles for the chosen {}", crate::loops::print::outline(&plan));
     let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
     let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
@@ -118,6 +132,20 @@ pub fn choose(
         resize_tiles(&mut plan, size as usize);
     }
     Ok(Some(Choice { plan, gain, cycles, worthwhile, worth_threads }))
+}
+
+/// Where the plan's vectors run through a temporary in two directions, only one of them is adjacent in
+/// memory. Tells the profiles which, and returns whether there was such a temporary.
+fn settle_layouts(scop: &Scop, plan: &Node, profiles: &mut [cost::Profile]) -> bool {
+    let mut is_changed = false;
+    for array in scop.array_ids().filter(|array| scop[*array].storage == Storage::Temporary) {
+        let Some(fastest) = temporary_order(scop, plan, array).pop() else { continue };
+        if plan.vectorized_subscripts(scop, array).iter().any(|(_, position)| *position != fastest) {
+            profiles.iter_mut().for_each(|profile| profile.lay_out(array, fastest));
+            is_changed = true;
+        }
+    }
+    is_changed
 }
 
 fn resize_tiles(node: &mut Node, size: usize) {

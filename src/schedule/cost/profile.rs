@@ -153,7 +153,7 @@ impl Profile {
                 })
                 .collect();
             let stride = |iterator: usize| match array.storage {
-                // A temporary is laid out for whichever loop is vectorized.
+                // Until `lay_out` says otherwise, a temporary suits whichever loop is vectorized.
                 Storage::Temporary => Some(slopes.iter().any(|slopes| slopes[iterator] != 0).into()),
                 _ => array
                     .stride(&straightened, &Var::Iter(iterator), touch.ty)
@@ -206,6 +206,17 @@ impl Profile {
             defeats_llvm: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..))))
                 || scop.has_a_scalar_extremum(id),
         })
+    }
+
+    /// Settles the subscript along which the elements of a temporary are adjacent.
+    pub fn lay_out(&mut self, temporary: ArrayId, fastest: usize) {
+        for stream in self.streams.iter_mut().filter(|stream| stream.array == temporary) {
+            for (iterator, stride) in stream.strides.iter_mut().enumerate() {
+                let mut others =
+                    stream.slopes.iter().enumerate().filter(|(position, _)| *position != fastest);
+                *stride = stride.filter(|_| others.all(|(_, slopes)| slopes[iterator] == 0));
+            }
+        }
     }
 
     pub fn uses(&self, op: OpId) -> u32 {
