@@ -271,6 +271,7 @@ impl<'a> Values<'a> {
             }
             Cond::All(parts) | Cond::Any(parts) => {
                 let is_all = matches!(cond, Cond::All(_));
+                let parts = if is_all { with_tightest_lanes(parts) } else { parts.clone() };
                 let mut values: Vec<_> = parts.iter().map(|part| self.cond(part)).collect();
                 values.sort_by_key(|value| value.shape().1);
                 let combined = values
@@ -280,4 +281,22 @@ impl<'a> Values<'a> {
             }
         }
     }
+}
+
+/// The same conjunction, with one bound on the lanes in place of each group of parallel ones.
+fn with_tightest_lanes(parts: &[Cond]) -> Vec<Cond> {
+    let (mut bounds, mut others) = (BTreeMap::<i128, Poly>::new(), Vec::new());
+    for part in parts {
+        match part {
+            Cond::AtLeastZero(poly) if poly.coefficient(&LANE) != 0 => {
+                let slope = poly.coefficient(&LANE);
+                let rest = poly - Poly::var(LANE) * slope;
+                let tightest = bounds.remove(&slope).into_iter().fold(rest, Poly::least);
+                bounds.insert(slope, tightest);
+            }
+            _ => others.push(part.clone()),
+        }
+    }
+    others.extend(bounds.into_iter().map(|(slope, rest)| Cond::AtLeastZero(rest + Poly::var(LANE) * slope)));
+    others
 }

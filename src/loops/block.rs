@@ -308,7 +308,7 @@ impl<'a> Unroller<'a> {
         if let Some(value) = self
             .cached(&entry)
             .or_else(|| is_whole.then(|| self.load_from_other_lanes(&entry))?)
-            .or_else(|| self.load_across_rows(&entry))
+            .or_else(|| self.load_across_rows(&entry, true))
             .or_else(|| self.load_from_neighbours(&entry))
         {
             return value;

@@ -43,7 +43,7 @@ impl Lowering<'_> {
     }
 
     /// Whether a partial vector costs no more than a whole one.
-    fn masks_well(&self, body: &Body, vector: &Spread) -> bool {
+    pub fn masks_well(&self, body: &Body, vector: &Spread) -> bool {
         body.touches().all(|touch| {
             match self.arrays[touch.place.array.0].stride(&touch.place.subscripts, &vector.point, touch.ty) {
                 Some(0) => true,
@@ -63,8 +63,11 @@ impl Lowering<'_> {
         };
         let (mask, rest) = domain
             .partition(|part| maskable.is_some_and(|vector| part.contains(&vector.point)) && !jammed(part));
-        let whole =
+        let mut whole =
             self.facts.decide(&in_all_lanes(&rest.and(inside.clone()), &scope.spreads), &scope.known)?;
+        if whole != Cond::TRUE && !self.is_worth_code(piece, &whole, scope)? {
+            whole = Cond::FALSE;
+        }
         let mut together = Code::NOTHING;
         if whole != Cond::FALSE {
             let instances = [Instance { body, guard: mask, domain: piece.domain.clone() }];
@@ -78,6 +81,17 @@ impl Lowering<'_> {
             together,
             self.walk(piece, domain, scope, maskable.filter(|_| inside == Cond::TRUE))?,
         ))
+    }
+
+    /// Whether the piece deserves code of its own for where `cond` holds. The odd ends of a pack never do.
+    fn is_worth_code(&self, piece: &Piece, cond: &Cond, scope: &Scope) -> Result<bool> {
+        let known = scope.known.clone().and(cond.clone());
+        for refuted in &scope.refuted {
+            if self.facts.implies(&known, refuted)? {
+                return Ok(false);
+            }
+        }
+        Ok(piece.packs_at.is_none() || !scope.ragged)
     }
 
     /// A loop for each spread but `kept`.
@@ -98,7 +112,7 @@ impl Lowering<'_> {
             domain: piece.domain.clone().and(domain.clone()),
             body: Body::default(),
             rows: piece.rows.clone(),
-            first_depth: 0,
+            packs_at: None,
         };
         let Some(range) = self.range(&var, &[(&limited, Poly::var(var.clone()))], scope)? else {
             return Ok(Code::NOTHING);

@@ -28,11 +28,13 @@ pub struct Scope {
     pub spreads: Vec<Spread>,
     /// Whether this is code for the odd iterations, which is kept small.
     pub ragged: bool,
+    /// Conditions that cannot hold here, since a steady case would have run.
+    pub refuted: Vec<Cond>,
 }
 
 impl Scope {
     pub fn outermost(known: Cond) -> Self {
-        Self { known, bound: Vec::new(), spreads: Vec::new(), ragged: false }
+        Self { known, bound: Vec::new(), spreads: Vec::new(), ragged: false, refuted: Vec::new() }
     }
 
     pub fn limits(&self) -> Cond {
@@ -103,7 +105,7 @@ impl<'a> Lowering<'a> {
             .body
             .pieces()
             .into_iter()
-            .filter(|piece| piece.first_depth <= level.depth)
+            .filter(|piece| piece.packs_at.is_none_or(|depth| depth <= level.depth))
             .map(|piece| (piece, piece.rows[&level.depth].clone()))
             .collect();
         let mut range = self.range(&var, &pieces, scope)?;

@@ -15,8 +15,8 @@ pub struct Piece {
     pub body: Body,
     /// By depth, for each loop around it.
     pub rows: BTreeMap<usize, Poly>,
-    /// The loops outside this depth run for other pieces; this one only prepares their operands.
-    pub first_depth: usize,
+    /// If it only packs an operand, the depth outside which the loops run for other pieces.
+    pub packs_at: Option<usize>,
 }
 
 pub enum Tree {
@@ -226,7 +226,7 @@ impl<'a> Placer<'a> {
             domain: self.facts.without_impossible_cases(&Cond::all(conds))?,
             body,
             rows,
-            first_depth: 0,
+            packs_at: None,
         })
     }
 
@@ -273,7 +273,7 @@ impl<'a> Placer<'a> {
             domain,
             body: body.map_polys(&mut |poly| poly.substitute(&renamed)),
             rows,
-            first_depth: outside,
+            packs_at: Some(outside),
         });
         for &(depth, kind) in pack.copy.iter().rev() {
             let anchor = buffer.anchor.clone().filter(|(at, _)| *at == depth).map(|(_, start)| start);

@@ -1,13 +1,13 @@
 //! Keeps the elements that a loop uses over and over in registers.
 
-use super::block::{plain_overlap, Steps};
+use super::block::{plain_overlap, Entry, Origin, Steps, Unroller};
 use super::carry::Carried;
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
 use super::region::Member;
-use super::{Code, Register, Result, Step, Transfer, LANE};
+use super::{Code, Register, Result, Step, StepId, Transfer, LANE};
 use crate::algebra::{Cond, Poly, Var};
-use crate::model::{Cast, Operation, Place, Predicate, Storage, Touch, Ty};
+use crate::model::{Cast, OpId, Operation, Place, Predicate, Storage, Touch, Ty};
 
 pub struct Held {
     pub place: Place,
@@ -42,6 +42,9 @@ pub fn either(a: Cond, b: Cond) -> Cond {
     }
     Cond::any(alternatives.iter().filter(|known| !known.plainly_implies(&b)).cloned().chain([b.clone()]))
 }
+
+/// For accesses that only move registers.
+const NOWHERE: Origin = (0, OpId(0));
 
 /// Added to a variable's index to name its value in a second instance.
 const SECOND: usize = 1 << 20;
@@ -174,20 +177,35 @@ impl Lowering<'_> {
     }
 
     pub fn fill(&self, registers: &Registers, scope: &Scope) -> Result<Code> {
-        let mut steps = Steps::new(lane_count(&scope.spreads));
+        let none = Registers::default();
+        let mut unroller = Unroller::new(self.arrays, self.target, &none, lane_count(&scope.spreads));
+        let wish = |held: &Held| ((held.place.clone(), held.register.ty), (held.used.clone(), NOWHERE));
+        unroller.wanted = registers.held.iter().map(wish).collect();
         for held in &registers.held {
-            let load = held.transfer(&mut steps, &held.used);
-            let value = steps.push(Step::Load(load));
+            let entry = held.entry(StepId(0));
+            let value = unroller.cached(&entry).or_else(|| unroller.load_across_rows(&entry, false));
+            let steps = &mut unroller.steps;
+            let value = value.unwrap_or_else(|| {
+                let load = held.transfer(steps, &held.used);
+                steps.push(Step::Load(load))
+            });
             steps.push(Step::Put(held.register, value));
         }
-        self.finish(steps)
+        self.finish(unroller.steps)
     }
 
     pub fn drain(&self, registers: &Registers, scope: &Scope) -> Result<Code> {
-        let mut steps = Steps::new(lane_count(&scope.spreads));
+        let none = Registers::default();
+        let mut unroller = Unroller::new(self.arrays, self.target, &none, lane_count(&scope.spreads));
         for held in registers.held.iter().filter(|held| held.written != Cond::FALSE) {
-            let (mut store, value) =
-                (held.transfer(&mut steps, &held.written), steps.push(Step::Get(held.register)));
+            let value = unroller.steps.push(Step::Get(held.register));
+            if held.written == Cond::TRUE && !held.is_conditional && unroller.crosses_rows(&held.entry(value))
+            {
+                unroller.pending.push(held.entry(value));
+                continue;
+            }
+            let steps = &mut unroller.steps;
+            let mut store = held.transfer(steps, &held.written);
             if held.is_conditional {
                 // A store of the bits that are there already can be left out, and may not be invented.
                 let (old, ty) = (steps.push(Step::Load(store.clone())), held.register.ty);
@@ -204,11 +222,17 @@ impl Lowering<'_> {
             }
             steps.push(Step::Store(store, value));
         }
-        self.finish(steps)
+        unroller.flush();
+        self.finish(unroller.steps)
     }
 }
 
 impl Held {
+    fn entry(&self, value: StepId) -> Entry {
+        let (place, valid) = (self.place.clone(), self.used.clone());
+        Entry { place, ty: self.register.ty, origin: NOWHERE, value, valid }
+    }
+
     fn transfer(&self, steps: &mut Steps, lanes: &Cond) -> Transfer {
         let guard = steps.test(lanes);
         Transfer {

@@ -4,7 +4,7 @@
 
 use super::block::Instance;
 use super::bounds::Range;
-use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront};
+use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront, Spread};
 use super::nest::{Lowering, Scope};
 use super::pieces::{point, variable, Level, Piece, Role, Tree};
 use super::promote::Registers;
@@ -110,7 +110,7 @@ impl Lowering<'_> {
             .collect::<Result<Vec<_>>>()?;
         members.retain(|member| member.reach != Cond::FALSE);
         let unroll = if let Kind::Point { unroll } = level.kind { unroll } else { 1 };
-        let (mut cases, mut covered) = (Vec::new(), Vec::new());
+        let (mut cases, mut covered, mut refuted) = (Vec::new(), Vec::new(), Vec::new());
         for seed in 0..members.len() {
             if covered.contains(&seed) || cases.len() == MOST_STEADY_CASES {
                 continue;
@@ -126,11 +126,10 @@ impl Lowering<'_> {
                 ));
             }
             cases.push(case);
+            refuted.extend((unroll == 1).then_some(cond));
         }
-        let has_masks = members.iter().any(|member| member.mask != Cond::TRUE);
         let mut is_complete = false;
-        let is_wavefront = members.iter().any(|member| is_wavefront(&member.body, &scope.spreads));
-        if !is_wavefront && (unroll > 1 || has_masks && !scope.spreads.is_empty()) {
+        if self.deserves_an_edge(&region, &members, unroll) {
             let mut stretches = (0..members.len()).map(|seed| self.stretch(&region, &members, seed, true));
             if let Some((active, cond)) = stretches.find_map(Result::transpose).transpose()? {
                 cases.push(self.case(&region, &members, &active, &cond, 1, true)?);
@@ -139,11 +138,24 @@ impl Lowering<'_> {
         }
         if !is_complete {
             let (start, step) = (Poly::var(region.start()), level.kind.width());
-            let body = self.tree(&level.body, &Scope { ragged: true, ..scope.clone() })?;
+            let body = self.tree(&level.body, &Scope { ragged: true, refuted, ..scope.clone() })?;
             let code = Code::repeat(region.var(), start.clone(), start.clone(), step, body);
             cases.push(Case { cond: Cond::TRUE, code, next: start + step as i128 });
         }
         Ok(Code::Scan { var: region.start(), first: range.first.clone(), last: range.last.clone(), cases })
+    }
+
+    /// Whether the loop is faster under masks than as ragged code, and by enough to matter.
+    fn deserves_an_edge(&self, region: &Region, members: &[Member], unroll: usize) -> bool {
+        let (spreads, kind) = (&region.scope.spreads, region.level.kind);
+        let own = spreads.iter().find(|spread| kind.has_lanes() && spread.depth == region.level.depth);
+        let gains_nothing = |member: &Member| {
+            let is_slow = |own: &Spread| own.lanes > 1 && !self.masks_well(&member.body, own);
+            is_wavefront(&member.body, spreads)
+                || own.is_some_and(|own| member.piece.packs_at.is_some() || is_slow(own))
+        };
+        let has_masks = !spreads.is_empty() && members.iter().any(|member| member.mask != Cond::TRUE);
+        (unroll > 1 || has_masks) && !members.iter().any(gains_nothing)
     }
 
     fn member<'a>(&self, piece: &'a Piece, region: &Region) -> Result<Member<'a>> {

@@ -55,7 +55,7 @@ impl Unroller<'_> {
         }
     }
 
-    pub fn load_across_rows(&mut self, entry: &Entry) -> Option<StepId> {
+    pub fn load_across_rows(&mut self, entry: &Entry, prefetches: bool) -> Option<StepId> {
         self.crosses_rows(entry).then_some(())?;
         let columns = self.neighbours(entry, |place| {
             let (valid, origin) = self.wanted.get(&(place.clone(), entry.ty))?.clone();
@@ -65,7 +65,7 @@ impl Unroller<'_> {
             (column.valid == Cond::TRUE && is_clear).then_some(column)
         })?;
         let (lanes, length) = (self.steps.run.lanes, columns.len());
-        if entry.place.subscripts.len() > 1 {
+        if prefetches && entry.place.subscripts.len() > 1 {
             self.prefetch_rows(entry, columns[0].place == entry.place);
         }
         let mut vectors = Vec::new();
