@@ -77,7 +77,13 @@ pub fn rectangle(rows: Poly, columns: Poly) -> Cond {
 /// Adds a statement to the body of the model's one nest of two loops.
 pub fn add_statement(scop: &mut Scop, domain: &Cond, body: Body) {
     let domain = Set::new(scop.context.context(), 2, domain);
-    scop.statements.push(Statement { name: String::new(), loops: vec![LoopId(0), LoopId(1)], domain, body });
+    scop.statements.push(Statement {
+        name: String::new(),
+        loops: vec![LoopId(0), LoopId(1)],
+        domain,
+        body,
+        as_written: Default::default(),
+    });
 }
 
 /// `array[i + down][j + right]`

@@ -29,6 +29,19 @@ KERNEL every_fourth(int n, double **a) {
         a[i][j] += a[i - 1][j];
 }
 
+// The divisor may lie in a column that is only read, but not in one that is written.
+// CHECK-DAG: polytile: reflect: optimized {{[1-9][0-9]*}}, too small {{[0-9]+}}, overlap 1, assumption 0
+KERNEL reflect(int n, double **q, const double *divisor) {
+  for (int j = 1; j < n; j++) {
+    double dot = 0;
+    for (int i = 0; i < n; i++)
+      dot += q[i][0] * q[i][j];
+    dot /= *divisor;
+    for (int i = 0; i < n; i++)
+      q[i][j] -= dot * q[i][0];
+  }
+}
+
 static double **rows(int n) {
   double **table = malloc(n * sizeof *table);
   for (int i = 0; i < n; i++)
@@ -51,7 +64,11 @@ int main(void) {
     TRY((void)0);
   }
   int n = 203;
-  double **b = rows(n), **c = rows(n);
+  double **b = rows(n), **c;
+  TRY(reflect(n, b, &b[5][0]));
+  b = rows(n);
+  TRY(reflect(n, b, &b[5][1]));
+  b = rows(n), c = rows(n);
   c[150] = b[3];
   TRY(product(n, rows(n), b, c));
 }

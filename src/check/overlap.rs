@@ -132,9 +132,7 @@ impl Checker<'_> {
                 self.require(extent.is_injective(), Reason::Assumption);
                 let stores = Vec::from_iter(touches.iter().copied().filter(|(_, touch)| touch.writes));
                 let is_stored = |place| stores.iter().any(|(_, store)| store.place == place);
-                if matches!(scop[id].storage, Storage::Memory { .. })
-                    && !touches.iter().all(|(_, touch)| is_stored(touch.place))
-                {
+                if is_visible && !touches.iter().all(|(_, touch)| is_stored(touch.place)) {
                     extent.stored = Some(self.extent(id, &stores)?.into());
                 }
             }
@@ -173,13 +171,17 @@ impl Checker<'_> {
             .enumerate()
             .flat_map(|(position, a)| flat[..position].iter().map(|b| a.is_apart_from(b)));
         self.require(Cond::all(pairs), Reason::Overlap);
-        if tables.iter().any(|rows| rows.written) {
-            self.steps.push(Step::Disjoint(extents.iter().map(Extent::span).collect()));
-            return Ok(());
+        // Rows are sorted to be told apart from each other. What is only read may lie in their unwritten parts.
+        let is_sorted = tables.iter().any(|rows| rows.written);
+        let (sorted, scanned): (Vec<_>, Vec<_>) =
+            flat.into_iter().partition(|extent| is_sorted && extent.written);
+        if is_sorted {
+            self.steps
+                .push(Step::Disjoint(tables.iter().chain(&sorted).map(|extent| extent.span()).collect()));
         }
-        for extent in tables {
+        for extent in tables.into_iter().filter(|rows| rows.written || !is_sorted) {
             let (field, rows) = extent.table.clone().expect("partitioned so");
-            let holds = Cond::all(flat.iter().map(|other| extent.is_apart_from(other)));
+            let holds = Cond::all(scanned.iter().map(|other| extent.is_apart_from(other)));
             self.steps.push(Step::EachRow {
                 rows,
                 fields: vec![(field, Ty::Pointer)],

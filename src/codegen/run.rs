@@ -95,7 +95,7 @@ impl Generator<'_> {
                 }
                 builder.apply(&Operation::Intrinsic("sqrt"), &operands, ty, flags)
             }
-            (Operation::Library(..), _) if lanes > 1 => {
+            _ if operation.is_call() && lanes > 1 => {
                 (0..lanes).fold(builder.zero(Shape(ty, lanes)), |all, lane| {
                     let arguments: Vec<_> = operands
                         .iter()

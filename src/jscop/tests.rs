@@ -41,6 +41,7 @@ fn model() -> Scop {
     let statement = |(name, [from, to]): (&str, [Offset; 2])| Statement {
         name: name.into(),
         loops: vec![LoopId(0), LoopId(1)],
+        as_written: Default::default(),
         domain: Set::new(&context, 2, &square),
         body: Body::copy(place(from), place(to), Ty::Double),
     };

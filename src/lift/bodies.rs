@@ -220,6 +220,9 @@ impl Lifter<'_, '_> {
                     instruction.lanewise_operation().ok_or_else(|| unsupported(instruction))?;
                 let operation = match operation {
                     Operation::ComplexProduct(_) => Operation::ComplexProduct(lane.index),
+                    Operation::ComplexQuotient { is_vector, .. } => {
+                        Operation::ComplexQuotient { part: lane.index, is_vector }
+                    }
                     other => other,
                 };
                 let operands = operands

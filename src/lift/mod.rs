@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod arrays;
+mod as_written;
 mod bodies;
 mod cells;
 mod choices;

@@ -71,10 +71,15 @@ impl Value {
     pub fn lanewise_operation(self) -> Option<(Operation, Vec<Value>)> {
         let (opcode, (ty, lanes)) = (self.block().and(self.opcode())?, self.lanes()?);
         if opcode == Opcode::LLVMCall && lanes == 2 && ty.is_float() {
-            let is_product =
-                self.callee().is_some_and(|callee| ["__mulsc3", "__muldc3"].contains(&&*callee.name()));
-            if is_product && self.operands().iter().map(|operand| operand.ty()).eq([Some(ty); 4]) {
-                return Some((Operation::ComplexProduct(0), self.operands()));
+            let complex = self.callee().and_then(|callee| match (&*callee.name(), ty) {
+                ("__mulsc3", Ty::Float) | ("__muldc3", Ty::Double) => Some(Operation::ComplexProduct(0)),
+                ("__divsc3", Ty::Float) | ("__divdc3", Ty::Double) => {
+                    Some(Operation::ComplexQuotient { part: 0, is_vector: self.vector_type().is_some() })
+                }
+                _ => None,
+            });
+            if complex.is_some() && self.operands().iter().map(|operand| operand.ty()).eq([Some(ty); 4]) {
+                return complex.zip(Some(self.operands()));
             }
         }
         if lanes > 1 && ty.bytes() * lanes as i128 > 8 && opcode != Opcode::LLVMSelect {

@@ -39,6 +39,16 @@ pub struct Statement {
     pub loops: Vec<LoopId>,
     pub domain: Set,
     pub body: Body,
+    pub as_written: AsWritten,
+}
+
+/// What slows the original's innermost loop down, and is gone from the model or will be.
+#[derive(Clone, Copy, Default)]
+pub struct AsWritten {
+    /// By a variable, in each iteration, for subscripts and conditions.
+    pub divisions: usize,
+    /// Whether LLVM's test for overlap is bound to fail, so that its vector loop never runs.
+    pub is_scalar: bool,
 }
 
 impl Statement {

@@ -152,6 +152,12 @@ pub enum Operation {
     /// Part 0 or 1 of `(a + ib) * (c + id)`, as C's run-time library repairs a product that came out as
     /// NaN. Its guard hardly ever holds.
     ComplexProduct(usize),
+    /// Part 0 or 1 of `(a + ib) / (c + id)`. Run-time libraries round it differently, so it stays a call,
+    /// which returns a vector or a structure.
+    ComplexQuotient {
+        part: usize,
+        is_vector: bool,
+    },
 }
 
 const LANEWISE_INTRINSICS: [&str; 36] = [
@@ -248,7 +254,13 @@ impl Operation {
     pub fn is_slow(&self) -> bool {
         self.is_integer_division()
             || self.is_square_root()
-            || matches!(self, Self::Binary(Binary::FDiv | Binary::FRem) | Self::Library(..))
+            || self.is_call()
+            || matches!(self, Self::Binary(Binary::FDiv | Binary::FRem))
+    }
+
+    /// Whether it calls a function, once for each lane.
+    pub fn is_call(&self) -> bool {
+        matches!(self, Self::Library(..) | Self::ComplexQuotient { .. })
     }
 }
 

@@ -132,6 +132,7 @@ fn expand(scop: &mut Scop, array: ArrayId, depth: usize) -> Result<()> {
                         .collect(),
                     domain: last.image(&dims).simplify(),
                     body: Body::copy(private(&element), element, scop[array].element),
+                    as_written: Default::default(),
                 },
             ));
         }

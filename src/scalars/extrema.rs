@@ -41,8 +41,13 @@ fn spell_out_ends(scop: &mut Scop) {
             continue;
         }
         let (name, domain) = (own.name.clone(), scop.context.clone());
-        let outside =
-            |body| Statement { name: name.clone(), loops: Vec::new(), domain: domain.clone(), body };
+        let outside = |body| Statement {
+            name: name.clone(),
+            loops: Vec::new(),
+            domain: domain.clone(),
+            body,
+            as_written: Default::default(),
+        };
         if let Some(value) = initial {
             let store = Op::new(OpKind::Store(Access::to(place.clone())), ty, vec![OpId(0)]);
             let ops = vec![Op::new(OpKind::Invariant(value), ty, Vec::new()), store];
@@ -99,6 +104,7 @@ fn by_column(scop: &mut Scop, id: StmtId, extremum: Extremum) {
         loops: other.loops.iter().copied().chain(fresh.next()).collect(),
         domain: other.domain.product(&columns),
         body,
+        as_written: Default::default(),
     };
     let mut statements = Vec::new();
     for (position, mut statement) in scop.statements.iter().cloned().enumerate() {

@@ -13,6 +13,7 @@ mod forward;
 mod origins;
 mod rebase;
 mod reload;
+mod seeds;
 mod snapshots;
 mod statements;
 mod terms;
@@ -37,6 +38,7 @@ fn condense(scop: &mut Scop) -> Result<()> {
     tuples::dissolve(scop)?;
     statements::merge_neighbours(scop)?;
     unguard::join_stores(scop);
+    unguard::load_what_is_touched_anyway(scop)?;
     forward::fold_read_only(scop);
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
@@ -56,6 +58,7 @@ pub fn normalize(scop: &mut Scop, granularity: Granularity) -> Result<()> {
     }
     elements::map_accumulators(scop)?;
     dead::remove_unread(scop);
+    seeds::fold_in_last(scop)?;
     expand::privatize(scop)?;
     if granularity == Granularity::Store {
         split_statements(scop, true);

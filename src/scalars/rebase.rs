@@ -97,13 +97,16 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Result<Poly> {
         return Ok(-Poly::iter(outer));
     }
     let is_deeper = |other: &Var| matches!(other, Var::Iter(inner) if *inner > depth);
-    let plain = subscripts.iter().filter(|(s, _)| {
-        s.varying_part().terms().all(|(_, slope)| slope.abs() == 1)
-            && !s.has_terms()
-            && !s.mentions(&is_deeper)
-    });
-    let offsets: BTreeSet<_> =
-        plain.map(|(subscript, _)| *subscript * subscript.coefficient(&var) - Poly::iter(depth)).collect();
+    // In whole elements, where those have several parts as complex numbers do.
+    let offset_of = |subscript: &Poly| {
+        let slope = subscript.coefficient(&var);
+        let whole = (slope != 0).then(|| subscript.floor_div(slope.abs()))?;
+        let is_plain = whole.varying_part().terms().all(|(_, slope)| slope.abs() == 1)
+            && !whole.has_terms()
+            && !whole.mentions(&is_deeper);
+        is_plain.then(|| whole * slope.signum() - Poly::iter(depth))
+    };
+    let offsets: BTreeSet<_> = subscripts.iter().filter_map(|(subscript, _)| offset_of(subscript)).collect();
     let clutter = |offset: &Poly| {
         let shifted = subscripts
             .iter()
@@ -118,9 +121,8 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Result<Poly> {
         })
     };
     // A window over `a[i + k]` stays a box however often it is read, but a store to it is made plain.
-    let is_of_a_store = |offset: &Poly| {
-        subscripts.iter().any(|(s, writes)| *writes && *s * s.coefficient(&var) == Poly::iter(depth) + offset)
-    };
+    let is_of_a_store =
+        |offset: &Poly| subscripts.iter().any(|(s, writes)| *writes && offset_of(s).as_ref() == Some(offset));
     let slants = |offset: &Poly| {
         bounds
             .iter()

@@ -118,6 +118,7 @@ fn snapshot(scop: &Scop, id: StmtId, pivot: Pivot, after_pivot: bool) -> Result<
             .collect(),
         domain: reader.domain.image(&instance).simplify(),
         body: Body::copy(source.map(renumbered), copy.map(renumbered), ty),
+        as_written: Default::default(),
     };
     let mut inside =
         scop.ids().filter(|other| scop[*other].shared_depth(&reader) > pivot.across).map(|other| other.0);

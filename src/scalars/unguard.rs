@@ -1,4 +1,4 @@
-//! Frees accesses of their guards, wherever the statement touches the same elements anyway. Only accesses
+//! Frees accesses of their guards, wherever the nest touches the same elements anyway. Only accesses
 //! without a guard can be transposed, or come from registers.
 //!
 //! ```text
@@ -10,7 +10,8 @@
 use crate::algebra::Cond;
 use crate::isl::Result;
 use crate::model::{
-    Binary, Body, Invariant, Invariants, Op, OpId, OpKind, Operation, Scop, Statement, Touch, Ty,
+    Binary, Body, Invariant, Invariants, Op, OpId, OpKind, Operation, Scop, Statement, StmtId, Storage,
+    Touch, Ty,
 };
 
 /// The truth tables of up to six tests.
@@ -94,6 +95,33 @@ pub fn join_stores(scop: &mut Scop) {
             statement.body = body;
         }
     }
+}
+
+/// Frees the loads of elements that the nest is sure to touch at some time or other.
+pub fn load_what_is_touched_anyway(scop: &mut Scop) -> Result<()> {
+    let elements = |scop: &Scop, (id, touch): (StmtId, Touch)| scop[id].domain.image(&touch.place.subscripts);
+    let mut freed = Vec::new();
+    for array in
+        scop.array_ids().filter(|id| matches!(scop[*id].storage, Storage::Memory { .. } | Storage::Rows(_)))
+    {
+        let is_plain = |(_, touch): &(StmtId, Touch)| {
+            touch.ty == scop[array].element
+                && touch.place.subscripts.iter().all(|subscript| !subscript.has_terms())
+        };
+        let (guarded, sure): (Vec<_>, Vec<_>) =
+            scop.touches(array).filter(is_plain).partition(|(_, touch)| touch.guarded);
+        let loads = Vec::from_iter(guarded.into_iter().filter(|(_, touch)| !touch.writes));
+        let sure = sure.into_iter().filter(|_| !loads.is_empty()).map(|each| elements(scop, each));
+        let Some(touched) = sure.reduce(|a, b| a.union(&b).simplify()) else { continue };
+        for (id, load) in loads {
+            freed.extend(elements(scop, (id, load)).is_subset(&touched)?.then_some((id, load.op)));
+        }
+    }
+    freed.iter().for_each(|(id, load)| scop.statements[id.0].body.ops[load.0].guard = None);
+    for (id, _) in freed {
+        scop.statements[id.0].body = scop[id].body.rewrite(&mut |_, _| None);
+    }
+    Ok(())
 }
 
 pub fn load_neighbours_early(scop: &mut Scop) -> Result<()> {

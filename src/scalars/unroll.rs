@@ -31,6 +31,7 @@ pub fn unrolled(all: &[Statement], run: &[Statement], longest: i128) -> Result<O
                 loops: statement.loops[..depth].into(),
                 domain,
                 body: statement.body.map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &value.into())),
+                as_written: Default::default(),
             });
         }
     }

@@ -44,6 +44,9 @@ pub struct Choice {
 const LEAST_GAIN: f64 = 1.35;
 /// The same inside a tile that the programmer made, where the data are in the cache and the loops short.
 const LEAST_GAIN_IN_A_BLOCK: f64 = 5.0;
+/// A plan that gains little where it waits for memory is still taken if it gains much on smaller arrays.
+const LEAST_GAIN_FROM_MEMORY: f64 = 1.1;
+const LEAST_GAIN_IN_CACHE: f64 = 1.6;
 
 /// Turns down, without isl, a nest that only streams through its arrays.
 pub fn screen(scop: &Scop) -> Result<(), &'static str> {
@@ -120,8 +123,16 @@ pub fn choose(
         if has_threads {
             worth_threads = judge.worth_threads();
         }
+        let smaller = sizes.in_cache();
+        let in_cache = threshold::Judge { sizes: &smaller, ..judge };
+        let is_bound_by_memory = || {
+            !sizes.is_one_block
+                && gain >= LEAST_GAIN_FROM_MEMORY
+                && in_cache.gain(&smaller.assumed()) >= LEAST_GAIN_IN_CACHE
+        };
         worthwhile = match gain >= if sizes.is_one_block { LEAST_GAIN_IN_A_BLOCK } else { LEAST_GAIN } {
             true => judge.worthwhile(),
+            false if is_bound_by_memory() => in_cache.worthwhile(),
             false if has_threads && gain >= 0.9 && worth_threads.at_once != Cond::FALSE => {
                 worth_threads.at_once.clone()
             }

@@ -19,6 +19,7 @@ enum Length {
     Symbol(usize),
 }
 
+#[derive(Clone)]
 pub struct Symbol {
     /// In terms of the parameters.
     pub value: Poly,
@@ -32,6 +33,7 @@ impl Symbol {
     }
 }
 
+#[derive(Clone)]
 pub struct Sizes {
     pub symbols: Vec<Symbol>,
     lengths: Vec<Vec<Length>>,
@@ -112,6 +114,14 @@ impl Sizes {
             self.symbols[index].assumed = assumed;
         }
         Length::Symbol(index)
+    }
+
+    /// The same with arrays that are assumed to fit the last cache.
+    pub fn in_cache(&self) -> Self {
+        let mut sizes = self.clone();
+        let long = sizes.symbols.iter_mut().filter(|symbol| symbol.assumed > STEPS);
+        long.for_each(|symbol| symbol.assumed = (symbol.assumed / 4.0).round());
+        sizes
     }
 
     /// A value for each symbol.

@@ -4,6 +4,7 @@
 //! SAFETY, for the whole file: every handle is alive while a pass runs. Ill-typed IR is caught by
 //! LLVM's verifier, which runs on everything that is built.
 
+mod calls;
 mod memory;
 
 use super::inkwell::basic_block::BasicBlock;
@@ -375,6 +376,9 @@ impl Builder {
                     self.intrinsic(name, &Vec::from_iter([shape].into_iter().chain(source)), &wide).0
                 }
                 Operation::ComplexProduct(_) => unreachable!("it takes a branch of its own"),
+                Operation::ComplexQuotient { part, is_vector } => {
+                    self.complex_quotient(&wide, ty, *part, *is_vector).0
+                }
                 Operation::Library(name, _) => self.call_external(name, Some(ty), &wide).0,
             }
         });
@@ -411,43 +415,5 @@ impl Builder {
         let pair = self.intrinsic(name, &[Ty::INDEX.into()], &[a, b]);
         let part = |index| Value(unsafe { LLVMBuildExtractValue(self.raw(), pair.0, index, UNNAMED) });
         (part(0), part(1))
-    }
-
-    fn signature(&self, result: Option<Ty>, mut parameters: Vec<LLVMTypeRef>, variadic: bool) -> LLVMTypeRef {
-        unsafe {
-            let result = result.map_or(LLVMVoidTypeInContext(self.context), |ty| self.ty(ty));
-            LLVMFunctionType(result, parameters.as_mut_ptr(), parameters.len() as _, variadic.into())
-        }
-    }
-
-    /// A new declaration. LLVM changes the name if it is taken.
-    pub fn declare(&self, name: &str, result: Option<Ty>, parameters: &[Ty]) -> Function {
-        let signature = self.signature(result, parameters.iter().map(|ty| self.ty(*ty)).collect(), false);
-        Function(unsafe { LLVMAddFunction(self.function.module().0, c_string(name).as_ptr(), signature) })
-    }
-
-    pub fn call(&self, callee: Function, arguments: &[Value]) -> Value {
-        self.call_as(unsafe { LLVMGlobalGetValueType(callee.0) }, callee, arguments)
-    }
-
-    fn call_as(&self, signature: LLVMTypeRef, callee: Function, arguments: &[Value]) -> Value {
-        let mut raw = raw_values(arguments);
-        Value(unsafe {
-            LLVMBuildCall2(self.raw(), signature, callee.0, raw.as_mut_ptr(), raw.len() as _, UNNAMED)
-        })
-    }
-
-    /// Calls a function of the C library or of the OpenMP runtime.
-    pub fn call_external(&self, name: &str, result: Option<Ty>, arguments: &[Value]) -> Value {
-        self.call_variadic(name, result, arguments, arguments.len())
-    }
-
-    /// Like `call_external`, where only the first `fixed` arguments are declared.
-    pub fn call_variadic(&self, name: &str, result: Option<Ty>, arguments: &[Value], fixed: usize) -> Value {
-        let parameters = arguments[..fixed].iter().map(|argument| argument.raw_type()).collect();
-        let (signature, module) =
-            (self.signature(result, parameters, fixed < arguments.len()), self.function.module());
-        let declare = || Function(unsafe { LLVMAddFunction(module.0, c_string(name).as_ptr(), signature) });
-        self.call_as(signature, module.function(name).unwrap_or_else(declare), arguments)
     }
 }

@@ -1,7 +1,7 @@
 //! The cycles that an innermost loop takes when its data is in the first-level cache: the most of
 //! what its arithmetic, its loads, its stores and its longest recurrence need.
 
-use super::profile::{Profile, Stream};
+use super::profile::{Profile, Stream, DIVISION};
 use super::span::Span;
 use crate::model::ArrayId;
 use crate::target::Target;
@@ -89,6 +89,10 @@ pub fn cycles(
         needs.into_values().fold((0.0, 0.0), |sum, need| (sum.0 + need.0, sum.1 + need.1));
     if members.iter().all(|member| member.iterator.is_none() && member.span.vector.is_some()) {
         hand_overs(members, &mut each);
+    }
+    if !is_ours {
+        each.arithmetic +=
+            DIVISION * members.iter().map(|member| member.profile.divisions).max().unwrap_or(0) as f64;
     }
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
@@ -182,6 +186,17 @@ pub fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
 pub fn wavefront_ends(member: &Member) -> f64 {
     let width = member.span.vector.map_or(0, |(_, count)| count * member.span.lanes) as f64;
     member.lag as f64 * width * (2.0 * ENTRY_WITH_LANES + width * scalar_work(member.profile))
+}
+
+/// The lanes at both ends of a clamped or wrapped subscript, which run as scalars.
+pub fn borders(member: &Member) -> f64 {
+    let (span, bent) = (&member.span, member.profile.streams.iter().fold(0, |all, stream| all | stream.bent));
+    let widths = span.jam.into_iter().chain(span.vector.map(|(along, _)| (along, span.lanes)));
+    let inside: f64 = widths
+        .filter(|(along, _)| bent & 1 << along != 0)
+        .map(|(along, width)| (1.0 - 2.0 * width as f64 / f64::from(span.whole[along])).max(0.0))
+        .product();
+    (1.0 - inside) * ragged(member.profile, span)
 }
 
 /// For one pass of the loop through the diagonals that cut its lanes.

@@ -95,6 +95,6 @@ impl Model<'_> {
                 self.target(),
             ));
         }
-        cycles + interruptions
+        cycles + interruptions + members.iter().filter(|_| !is_open).map(core::borders).sum::<f64>()
     }
 }

@@ -12,6 +12,9 @@ use crate::model::{
 };
 use crate::target::Target;
 
+/// Of integers.
+pub const DIVISION: f64 = 7.0;
+
 /// How long an operation occupies its units, and how long until its result is there.
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
@@ -66,6 +69,8 @@ pub struct Profile {
     pub ties: [u16; MAX_ITERATORS],
     /// Whether LLVM's vectorizer gives up on it, as the source has it.
     pub defeats_llvm: bool,
+    /// For subscripts, in the innermost loop of the source.
+    pub divisions: usize,
 }
 
 impl Stream {
@@ -159,23 +164,25 @@ impl Profile {
                     .stride(&straightened, &Var::Iter(iterator), touch.ty)
                     .map(|stride| stride.abs() as i64),
             };
+            let bent = bits(&|var| {
+                subscripts.iter().any(|s| s.filter(|vars| matches!(vars[..], [Var::Term(_)])).contains(var))
+            });
             let access = (touch.op, touch.writes, subscripts.iter().map(offset).collect());
             match streams
                 .iter_mut()
                 .find(|stream| stream.array == touch.place.array && stream.slopes == slopes)
             {
-                Some(stream) => stream.accesses.push(access),
+                Some(stream) => {
+                    stream.accesses.push(access);
+                    stream.bent |= bent;
+                }
                 None => streams.push(Stream {
                     array: touch.place.array,
                     ty: touch.ty,
                     bytes: touch.ty.bytes() as f64,
                     is_scratch: array.storage == Storage::Temporary,
                     uses: bits(&|var| subscripts.iter().any(|s| s.contains(var))),
-                    bent: bits(&|var| {
-                        subscripts
-                            .iter()
-                            .any(|s| s.filter(|vars| matches!(vars[..], [Var::Term(_)])).contains(var))
-                    }),
+                    bent,
                     strides: (0..depth).map(stride).collect(),
                     widest_interleaving: (2..)
                         .take_while(|stride| target.interleaves(touch.ty, *stride))
@@ -202,8 +209,10 @@ impl Profile {
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
             carriers,
             rivals,
+            divisions: scop[id].as_written.divisions,
             ties,
-            defeats_llvm: body.ops.iter().any(|op| matches!(op.operation(), Some(Operation::Library(..))))
+            defeats_llvm: scop[id].as_written.is_scalar
+                || body.ops.iter().filter_map(Op::operation).any(Operation::is_call)
                 || scop.has_a_scalar_extremum(id),
         })
     }
@@ -332,11 +341,11 @@ fn timing(scop: &Scop, body: &Body, op: &Op, target: Target) -> Timing {
             Timing { vector: 1.8 * divider * wide, ..plain(1.8 * divider, 18.0) }
         }
         Operation::Binary(Binary::FDiv) => Timing { vector: divider * wide, ..plain(divider, 13.0) },
-        Operation::Library(..) | Operation::Binary(Binary::FRem) => serial(20.0),
+        _ if operation.is_call() || *operation == Operation::Binary(Binary::FRem) => serial(20.0),
         _ if operation.is_integer_division() && op.operands.last().is_some_and(is_constant) => {
             Timing { vector: 2.5, ..plain(1.0, 5.0) }
         }
-        _ if operation.is_integer_division() => serial(7.0),
+        _ if operation.is_integer_division() => serial(DIVISION),
         _ if !op.ty.has_vectors() => serial(2.0),
         Operation::Intrinsic("fmuladd") if !target.has_fused_multiply_add => plain(0.8, 3.0),
         Operation::Intrinsic("fmuladd" | "fma") => plain(0.5, 4.0),
