@@ -189,7 +189,28 @@ fn swapped_vectors(a: &mut [f64], n: usize, steps: usize) {
     a.copy_from_slice(&u);
 }
 
+// The slice below the pivot shrinks by a row in each step, and may end in part of one.
+// CHECK-DAG: polytile: rows_below: optimized 2,
+#[no_mangle]
+#[inline(never)]
+fn rows_below(a: &mut [f32], n: usize) {
+    for k in 0..n {
+        let (above, below) = a.split_at_mut((k + 1) * n);
+        let pivot = &above[k * n..];
+        for row in below.chunks_exact_mut(n) {
+            let factor = row[k] * 0.01;
+            row[k + 1..].iter_mut().zip(&pivot[k + 1..]).for_each(|(x, y)| *x -= factor * y);
+        }
+    }
+}
+
 fn main() {
+    for length in [529, 560] {
+        on_result(length, |out| {
+            out.copy_from_slice(&numbers(length));
+            rows_below(out, black_box(23))
+        });
+    }
     on_result(361, |out| zipped(&numbers(551), &numbers(551), out, black_box(19), black_box(29)));
     on_result(437, |out| exact_chunks(&numbers(551), &numbers(667), out, black_box(23), black_box(29)));
     on_result(437, |out| zipped_chunks(&numbers(551), &numbers(667), out, black_box(23), black_box(29)));

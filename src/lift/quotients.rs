@@ -90,6 +90,13 @@ impl Evaluator<'_> {
             let poly = &x - &row.poly * &m;
             return row.and_needs(&modulus.needs).with_poly(poly).bounded();
         }
+        // Whole rows leave no remainder, as where a slice that shrinks by rows is cut into chunks.
+        let (rows, rest) = divide(&x, &m);
+        if rows.varies() && !rest.varies() {
+            let quotient = self.division(a, modulus, unsigned, false)?;
+            let poly = &x - &quotient.poly * &m;
+            return quotient.with_poly(poly).bounded();
+        }
         // `(i - 1 + n) % n` is centred one period higher than `(i + 1) % n`.
         let shift = m.terms().last().is_some_and(|(vars, c)| x.terms().any(|term| term == (vars, c)));
         let y = if shift { &x - &m } else { x.clone() };

@@ -202,7 +202,15 @@ impl<'a> Placer<'a> {
         for (depth, own) in path.iter().enumerate() {
             let row = match own.kind {
                 Kind::Tile(size) => {
-                    let row = own.rows[&id].at(&iterators);
+                    // Even a fixed row bounds the loop that runs it, which then never scans outside the tile.
+                    let runs_it = |inner: &&Loop| {
+                        inner.kind == Kind::POINT
+                            && inner.rows.iter().all(|(other, row)| own.rows[other] == *row)
+                    };
+                    let row = match path[depth..].iter().position(runs_it) {
+                        Some(inner) => Poly::var(counter(depth + inner)),
+                        None => own.rows[&id].at(&iterators),
+                    };
                     conds.push(within(&row, &Poly::var(counter(depth)), size));
                     row
                 }
