@@ -4,6 +4,7 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
@@ -90,6 +91,11 @@ bool polytile_has_side_effects(Instruction *I) { return I->mayHaveSideEffects();
 bool polytile_writes_memory(Instruction *I) { return I->mayWriteToMemory(); }
 
 bool polytile_is_no_builtin(CallBase *Call) { return Call->isNoBuiltin(); }
+
+bool polytile_has_vector_variant(FunctionAnalysisManager *AM, CallBase *Call) {
+  Function *Callee = Call->getCalledFunction();
+  return Callee && AM->getResult<TargetLibraryAnalysis>(*Call->getFunction()).isFunctionVectorizable(Callee->getName());
+}
 
 Value *polytile_case_value(SwitchInst *Switch, unsigned Successor) {
   return SwitchInst::CaseIt::fromSuccessorIndex(Switch, Successor)->getCaseValue();

@@ -8,7 +8,7 @@ pub fn clean_up(program: &Program) -> String {
     let is_open = |code: &&Code| matches!(code, Code::For(own) if own.pace == Pace::Open);
     let mut passes = vec!["sroa,early-cse,simplifycfg,loop-mssa(licm),early-cse"];
     if program.code.descendants().iter().any(is_open) {
-        passes.push("inject-tli-mappings,loop-vectorize");
+        passes.push("loop-vectorize");
     }
     passes.push("instcombine<no-verify-fixpoint>,simplifycfg,vector-combine,loop-unroll<O3>");
     passes.push("instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg");

@@ -45,6 +45,8 @@ pub enum Obstacle {
     Unprofitable(&'static str),
     #[error("a loop pragma asks for its own treatment")]
     Pragma,
+    #[error("it calls a math function that the vector library rounds differently; build without -fveclib")]
+    VectorLibrary,
     /// It gets no remark.
     #[error("it is switched off, or is the fallback of an optimized nest")]
     Done,

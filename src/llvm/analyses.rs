@@ -54,6 +54,12 @@ impl Analyses {
         unsafe { polytile_may_modify(self.0, writer.0, load.0) }
     }
 
+    /// Whether LLVM may replace the call by one of a vector math library.
+    pub fn has_vector_variant(self, call: Value) -> bool {
+        assert!(call.opcode() == Some(super::Opcode::LLVMCall) && call.block().is_some());
+        unsafe { polytile_has_vector_variant(self.0, call.0) }
+    }
+
     /// The names in the metadata of the loop with this header.
     pub fn loop_options(self, header: Block) -> Vec<String> {
         assert!(self.loop_header(header) == Some(header));

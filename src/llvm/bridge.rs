@@ -38,5 +38,6 @@ extern "C" {
     pub fn polytile_inherit_subprogram(function: Value, call: Value);
     pub fn polytile_verify(function: Value, sink: TextSink, user: *mut c_void) -> bool;
     pub fn polytile_delete_body(function: Value);
+    pub fn polytile_has_vector_variant(manager: Manager, call: Value) -> bool;
     pub fn polytile_run_passes(manager: Manager, function: Value, pipeline: *const c_char);
 }

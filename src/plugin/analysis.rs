@@ -4,7 +4,7 @@ use super::driver::Unit;
 use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection};
 use crate::isl;
 use crate::lift::{self, Lifted, Request};
-use crate::llvm::Opcode;
+use crate::llvm::{Opcode, Value};
 use crate::model::{dependences, Dependence, Scop};
 use crate::optimize::ISL_OPERATIONS;
 use crate::options::Granularity;
@@ -105,7 +105,14 @@ impl Unit<'_> {
         if options.any(|option| is_pragma(&option)) {
             return Err(Obstacle::Pragma.into());
         }
-
+        // The result then depends on which iterations LLVM puts in vectors.
+        let has_two_results = |call: &Value| {
+            call.operation().is_some_and(|(operation, _)| operation.is_call() && !operation.is_square_root())
+                && self.analyses.has_vector_variant(*call)
+        };
+        if let Some(call) = region.instructions(graph).find(has_two_results) {
+            return Err(Obstacle::VectorLibrary.at(call));
+        }
         let only_promising = !self.session.options.force;
         self.lift(region, Request { only_promising, with_uses: false, isl_operations: ISL_OPERATIONS })
     }

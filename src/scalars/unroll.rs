@@ -45,15 +45,15 @@ pub fn with_short_loops_unrolled(scop: &Scop) -> Result<Option<Scop>> {
     }
     let mut changed = scop.clone();
     super::condense(&mut changed)?;
-    let count = changed.statements.len();
+    let (count, mut is_unrolled) = (changed.statements.len(), false);
     while let Some(statements) = unroll_innermost(&changed.statements)? {
-        changed.statements = statements;
+        (changed.statements, is_unrolled) = (statements, true);
         merge_neighbours(&mut changed)?;
         remove_unread(&mut changed);
     }
     remove_dead_instances(&mut changed, 2)?;
     // Copies that run under different conditions stay apart, and only make the search longer.
-    Ok((changed.statements.len() <= count).then_some(changed))
+    Ok((is_unrolled && changed.statements.len() <= count).then_some(changed))
 }
 
 fn unroll_innermost(all: &[Statement]) -> Result<Option<Vec<Statement>>> {

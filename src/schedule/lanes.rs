@@ -29,6 +29,9 @@ const DEPENDENT_DEPTH: usize = 128;
 const MOST_ROWS_IN_A_VECTOR: usize = 16;
 /// The most operations in one unrolled tile.
 const LARGEST_TILE: usize = 700;
+/// The most elements in one whose vectors are stored into different rows, which takes long to compile.
+/// Jammed ones count twice, since they come with code for edges.
+const MOST_SCATTERED: usize = 512;
 
 /// An iterator of the main statement, and the rows that go with it.
 #[derive(Clone, Copy)]
@@ -180,11 +183,14 @@ impl Kernel<'_> {
             sizes.iter().map(move |(jam, count)| Shape { jam: *jam, lanes, count: *count, unroll: *unroll })
         });
         let operations = self.group.members().map(|id| self.group.scop[id].body.ops.len()).max().unwrap_or(0);
+        let stores = || model.profile(self.main).streams.iter().filter(|stream| stream.writes());
+        let scatters = self.vector.is_some_and(|axis| stores().any(|store| store.is_strided(axis.iterator)));
         let fits = |shape: &Shape| {
             let fills =
                 |axis: Option<Axis>, least: usize| axis.is_none_or(|axis| self.extent(axis) > least as f64);
             let copies = shape.jam * shape.count * shape.unroll;
             (copies == 1 || copies <= self.group.most_copies && copies * operations <= LARGEST_TILE)
+                && (!scatters || (shape.jam.min(2) * copies * lanes) <= MOST_SCATTERED)
                 && fills(self.jam, shape.jam / 2)
                 && fills(self.vector, (shape.count - 1) * lanes)
         };

@@ -1,7 +1,7 @@
 //! An innermost loop: its steady iterations, and the odd ones at its ends and on its diagonals.
 
-use super::core::{self, Member};
-use super::{Model, Span, Spans};
+use super::member::Member;
+use super::{core, odd, Model, Span, Spans};
 use crate::algebra::Var;
 use crate::model::StmtId;
 use crate::plan::{Kind, Loop};
@@ -31,7 +31,7 @@ impl Model<'_> {
         let interruptions: f64 = spans
             .iter()
             .filter(|each| !is_steady(each))
-            .map(|(id, span)| core::ragged(self.profile(*id), span))
+            .map(|(id, span)| odd::ragged(self.profile(*id), span))
             .sum();
         let entries = spans.iter().filter(is_steady).map(|(_, span)| span.runs).fold(0.0, f64::max);
         if members.is_empty() {
@@ -63,8 +63,8 @@ impl Model<'_> {
         if let Some(iterator) = members[0].iterator {
             let length = spans.iter().find(is_steady).expect("there is a member").1.extent[iterator];
             let diagonals =
-                members.iter().filter_map(|member| Some(core::diagonal(member, member.iterator?, length)));
-            cycles += entries * members.iter().map(core::wavefront_ends).sum::<f64>();
+                members.iter().filter_map(|member| Some(odd::diagonal(member, member.iterator?, length)));
+            cycles += entries * members.iter().map(odd::wavefront_ends).sum::<f64>();
             // The iterations that do not fill an unrolled step, and those on a diagonal.
             if unroll > 1 {
                 cycles += core::cycles(&members, 1, entries, entries, true, self.target())
@@ -95,6 +95,6 @@ impl Model<'_> {
                 self.target(),
             ));
         }
-        cycles + interruptions + members.iter().filter(|_| !is_open).map(core::borders).sum::<f64>()
+        cycles + interruptions + members.iter().filter(|_| !is_open).map(odd::borders).sum::<f64>()
     }
 }

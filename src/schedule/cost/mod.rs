@@ -4,14 +4,16 @@
 mod caches;
 mod core;
 mod innermost;
+mod member;
+mod odd;
 mod original;
 mod profile;
 mod span;
+mod waits;
 
 pub use profile::Profile;
 pub use span::Span;
 
-use self::core::Member;
 use super::group::Group;
 use super::sizes::Sizes;
 use crate::loops::STACK_BYTES;
@@ -19,6 +21,7 @@ use crate::model::{ArrayId, Scop, StmtId, Storage};
 use crate::plan::{Cut, Kind, Loop, Node, Pack};
 use crate::target::Target;
 use caches::{Footprint, Level, LEVELS};
+use member::Member;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
@@ -253,7 +256,7 @@ impl<'a> Model<'a> {
                 let (profile, span, footprints) =
                     (self.profile(*id), spans[id].clone(), self.footprints(spans));
                 let compute = match span.is_pinned {
-                    true => core::ragged(profile, &span),
+                    true => odd::ragged(profile, &span),
                     false => core::cycles(
                         &[Member { profile, span, iterator: None, moving: u32::MAX, lag: 0 }],
                         1,

@@ -1,8 +1,8 @@
 //! The cost of the original nest. It gives LLVM the benefit of the doubt, since a gain that is not
 //! there makes a program slower.
 
-use super::core::{self, Member};
-use super::{Model, Span, Spans, MAX_ITERATORS};
+use super::member::Member;
+use super::{Model, Profile, Span, Spans, MAX_ITERATORS};
 use crate::model::StmtId;
 use crate::plan::{Kind, Node};
 
@@ -102,7 +102,7 @@ impl Model<'_> {
                             * span.vector.map_or(1, |(_, count)| count * span.lanes) as f64
             })
         {
-            let unrolled = spans.iter().map(|(id, span)| {
+            let each = spans.iter().map(|(id, span)| {
                 let (profile, parallel) = (
                     self.profile(*id),
                     (0..MAX_ITERATORS).filter(|iterator| {
@@ -113,10 +113,29 @@ impl Model<'_> {
                     .map(|iterator| span.extent[iterator])
                     .fold(1.0, f64::max)
                     .min((self.target().vector_bytes / profile.widest_bytes).max(1) as f64);
-                core::unrolled(profile, span.runs * span.instances(), lanes.max(0.7 * span.lanes as f64))
+                unrolled(profile, span.runs * span.instances(), lanes.max(0.7 * span.lanes as f64))
             });
-            return unrolled.sum();
+            return each.sum();
         }
         f64::INFINITY
     }
+}
+
+/// A statement in short loops of constant length, which LLVM unrolls fully and turns into short vectors.
+fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
+    let arithmetic: f64 = profile
+        .ops
+        .iter()
+        .zip(&profile.certain)
+        .filter(|(_, certain)| **certain)
+        .map(|(op, _)| op.timing.scalar)
+        .sum();
+    let accesses = profile
+        .streams
+        .iter()
+        .filter(|stream| !stream.is_scratch)
+        .map(|stream| stream.accesses.len())
+        .sum::<usize>();
+    let is_regular = !profile.defeats_llvm && profile.streams.iter().all(|stream| stream.bent == 0);
+    instances * arithmetic.max(0.35 * accesses as f64) / if is_regular { lanes } else { 0.5 }
 }
