@@ -129,8 +129,12 @@ fn best_offset(scop: &Scop, depth: usize, id: LoopId) -> Result<Poly> {
             .map(|bound| bound.replace(&var, &(Poly::iter(depth) - offset.varying_part())).terms().count())
             .sum::<usize>()
     };
-    let offsets = offsets
-        .into_iter()
-        .filter(|offset| slants(offset) <= slants(&Poly::default()) + 1 || is_of_a_store(offset));
+    // So does one with a padding test, although that slants it either way.
+    let is_padded = |offset: &Poly| {
+        offset.varies() && slides_with(&Poly::default()) && slides_with(&-offset.varying_part())
+    };
+    let offsets = offsets.into_iter().filter(|offset| {
+        slants(offset) <= slants(&Poly::default()) + 1 && !is_padded(offset) || is_of_a_store(offset)
+    });
     Ok([Poly::default()].into_iter().chain(offsets).min_by_key(clutter).unwrap_or_default())
 }

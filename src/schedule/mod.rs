@@ -46,7 +46,7 @@ const LEAST_GAIN: f64 = 1.35;
 const LEAST_GAIN_IN_A_BLOCK: f64 = 5.0;
 /// A plan that gains little where it waits for memory is still taken if it gains much on smaller arrays.
 const LEAST_GAIN_FROM_MEMORY: f64 = 1.1;
-const LEAST_GAIN_IN_CACHE: f64 = 1.6;
+const LEAST_GAIN_IN_CACHE: f64 = 2.2;
 
 /// Turns down, without isl, a nest that only streams through its arrays.
 pub fn screen(scop: &Scop) -> Result<(), &'static str> {

@@ -2,7 +2,6 @@
 //! what its arithmetic, its loads, its stores and its longest recurrence need.
 
 use super::member::{Demand, Member};
-use super::profile::DIVISION;
 use super::waits::hand_overs;
 use crate::target::Target;
 use std::collections::BTreeMap;
@@ -46,8 +45,7 @@ pub fn cycles(
         hand_overs(members, &mut each);
     }
     if !is_ours {
-        each.arithmetic +=
-            DIVISION * members.iter().map(|member| member.profile.divisions).max().unwrap_or(0) as f64;
+        each.arithmetic += members.iter().map(|member| member.profile.burden).fold(0.0, f64::max);
     }
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);

@@ -13,7 +13,9 @@ use crate::model::{
 use crate::target::Target;
 
 /// Of integers.
-pub const DIVISION: f64 = 7.0;
+const DIVISION: f64 = 7.0;
+/// Of a fixed element, after a store that might have hit it.
+const RELOAD: f64 = 1.0;
 
 /// How long an operation occupies its units, and how long until its result is there.
 #[derive(Clone, Copy, Default)]
@@ -69,8 +71,8 @@ pub struct Profile {
     pub ties: [u16; MAX_ITERATORS],
     /// Whether LLVM's vectorizer gives up on it, as the source has it.
     pub defeats_llvm: bool,
-    /// For subscripts, in the innermost loop of the source.
-    pub divisions: usize,
+    /// The cycles of each iteration of the source's innermost loop for work that the model is rid of.
+    pub burden: f64,
 }
 
 impl Stream {
@@ -199,6 +201,7 @@ impl Profile {
                 }),
             }
         }
+        let as_written = scop[id].as_written;
         let data = || body.ops.iter().filter(|op| !matches!(op.kind, OpKind::Invariant(_)));
         Ok(Self {
             depth,
@@ -209,9 +212,9 @@ impl Profile {
             has_vectors: body.ops.iter().all(|op| op.ty.has_vectors()),
             carriers,
             rivals,
-            divisions: scop[id].as_written.divisions,
+            burden: DIVISION * as_written.divisions as f64 + if as_written.is_scalar { RELOAD } else { 0.0 },
             ties,
-            defeats_llvm: scop[id].as_written.is_scalar
+            defeats_llvm: as_written.is_scalar
                 || body.ops.iter().filter_map(Op::operation).any(Operation::is_call)
                 || scop.has_a_scalar_extremum(id),
         })
