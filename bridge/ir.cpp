@@ -94,7 +94,8 @@ bool polytile_is_no_builtin(CallBase *Call) { return Call->isNoBuiltin(); }
 
 bool polytile_has_vector_variant(FunctionAnalysisManager *AM, CallBase *Call) {
   Function *Callee = Call->getCalledFunction();
-  return Callee && AM->getResult<TargetLibraryAnalysis>(*Call->getFunction()).isFunctionVectorizable(Callee->getName());
+  return Callee &&
+         AM->getResult<TargetLibraryAnalysis>(*Call->getFunction()).isFunctionVectorizable(Callee->getName());
 }
 
 Value *polytile_case_value(SwitchInst *Switch, unsigned Successor) {
