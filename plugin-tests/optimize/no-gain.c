@@ -28,6 +28,21 @@ KERNEL extended(int n, const long double *a, const long double *x, double *y) {
   }
 }
 
+// Every other element, from a start that alternates: the stores are masked, and hold up the next row.
+// DEFAULT-DAG: red_black: remark: not optimized: no other order is predicted to be faster
+// FORCED-DAG: ran: red_black
+KERNEL red_black(int n, double u[n][n], const double f[n][n], double *largest) {
+  double error = 0;
+  for (int colour = 0; colour < 2; colour++)
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2) {
+        double step = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1] - f[i][j]) - u[i][j];
+        u[i][j] += 1.5 * step;
+        error = __builtin_fmax(error, __builtin_fabs(step));
+      }
+  *largest = error;
+}
+
 int main(void) {
   static long double wide[50 * 50];
   for (int at = 0; at < 50 * 50; at++)
@@ -35,4 +50,5 @@ int main(void) {
   int n = 50;
   TRY(gauss_seidel(n, dominant(n), doubles(n), doubles(n)));
   TRY(extended(n, wide, wide + 7, doubles(n)));
+  TRY(red_black(n, doubles(n * n), doubles(n * n), doubles(1)));
 }
