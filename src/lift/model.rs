@@ -30,13 +30,10 @@ impl Lifter<'_, '_> {
         let (domains, mut assumptions) = domains(self.evaluator, self.control, context, is_nest)?;
         self.size_scratch(&domains)?;
         assumptions.extend(self.assumptions(&domains)?);
-        let blocks = Vec::from_iter(self.drafts.iter().map(|draft| draft.block));
-        let divisions =
-            Vec::from_iter(blocks.into_iter().map(|block| self.evaluator.absorbed_divisions(block)));
         let mut scop = Scop {
             invariants: Invariants::default(),
             arrays: self.declared.arrays.iter().map(|(array, _)| array.clone()).collect(),
-            statements: self.statements(&domains, names, divisions)?,
+            statements: self.statements(&domains, names)?,
             context: Set::new(context, 0, &Cond::TRUE),
             assumptions,
             hoisted: Vec::new(),
@@ -88,15 +85,10 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    fn statements(
-        &self,
-        domains: &Domains,
-        names: Vec<String>,
-        divisions: Vec<usize>,
-    ) -> Result<Vec<Statement>, Rejection> {
+    fn statements(&self, domains: &Domains, names: Vec<String>) -> Result<Vec<Statement>, Rejection> {
         let (graph, blocks) = (self.evaluator.graph, &self.evaluator.region.blocks);
         let mut statements = Vec::new();
-        for (index, ((draft, name), divisions)) in self.drafts.iter().zip(names).zip(divisions).enumerate() {
+        for (index, (draft, name)) in self.drafts.iter().zip(names).enumerate() {
             let Some(domain) = domains.get(&draft.block).filter(|_| draft.body.effects().next().is_some())
             else {
                 continue;
@@ -120,7 +112,10 @@ impl Lifter<'_, '_> {
                     loops,
                     domain: domain.simplify(),
                     body: draft.body.slice(draft.body.effects()),
-                    as_written: AsWritten { divisions, is_scalar: false },
+                    as_written: AsWritten {
+                        divisions: self.evaluator.absorbed_divisions(draft.block),
+                        is_scalar: false,
+                    },
                 });
             }
         }

@@ -89,7 +89,6 @@ impl Analyses {
 
     /// Runs passes, named as for `opt`, on a function that was just generated.
     pub fn run_passes(self, function: Function, pipeline: &str) {
-        let pipeline = std::ffi::CString::new(pipeline).expect("names of passes");
-        unsafe { polytile_run_passes(self.0, function.0, pipeline.as_ptr()) }
+        unsafe { polytile_run_passes(self.0, function.0, c_string(pipeline).as_ptr()) }
     }
 }

@@ -85,13 +85,16 @@ impl Lowering<'_> {
 
     /// Whether the piece deserves code of its own for where `cond` holds. The odd ends of a pack never do.
     fn is_worth_code(&self, piece: &Piece, cond: &Cond, scope: &Scope) -> Result<bool> {
+        if *cond == Cond::FALSE || piece.packs_at.is_some() && scope.ragged {
+            return Ok(false);
+        }
         let known = scope.known.clone().and(cond.clone());
         for refuted in &scope.refuted {
             if self.facts.implies(&known, refuted)? {
                 return Ok(false);
             }
         }
-        Ok(piece.packs_at.is_none() || !scope.ragged)
+        Ok(true)
     }
 
     /// A loop for each spread but `kept`.
