@@ -93,8 +93,11 @@ fn plan_as_it_stands(lifted: &Scop, target: Target, options: &Options) -> Result
         schedule::screen(lifted).map_err(Decline::Unprofitable)?;
     }
     let unrolled = phase(lifted, "unrolling", || scalars::with_short_loops_unrolled(lifted)).ok().flatten();
-    let other = unrolled.and_then(|unrolled| best_variant(&unrolled, target, options).ok());
-    let Scheduled { scop, dependences, choice } = faster(best_variant(lifted, target, options), other)?;
+    // LLVM unrolls those loops too, so that variant says best how long the original takes.
+    let mut baseline = f64::INFINITY;
+    let other = unrolled.and_then(|unrolled| best_variant(&unrolled, target, options, &mut baseline).ok());
+    let Scheduled { scop, dependences, choice } =
+        faster(best_variant(lifted, target, options, &mut baseline), other)?;
     match phase(lifted, "verifying", || verify(&scop, &dependences, &choice.plan)) {
         Err(Refusal::Analysis(error)) => Err(error.into()),
         Err(refusal) => Err(Decline::Refused(refusal)),
@@ -102,7 +105,12 @@ fn plan_as_it_stands(lifted: &Scop, target: Target, options: &Options) -> Result
     }
 }
 
-fn best_variant(lifted: &Scop, target: Target, options: &Options) -> Result<Scheduled, Decline> {
+fn best_variant(
+    lifted: &Scop,
+    target: Target,
+    options: &Options,
+    baseline: &mut f64,
+) -> Result<Scheduled, Decline> {
     within_limits(lifted)?;
     let mut scop = lifted.clone();
     phase(lifted, "normalizing", || scalars::normalize(&mut scop, options.statements))?;
@@ -112,8 +120,8 @@ fn best_variant(lifted: &Scop, target: Target, options: &Options) -> Result<Sche
         let by_column = phase(lifted, "parting extrema", columns).ok().flatten();
         scalars::with_terms_apart(by_column.as_ref().unwrap_or(&scop)).or(by_column)
     });
-    let other = variant.and_then(|variant| scheduled(variant, target, options).ok());
-    faster(scheduled(scop, target, options), other)
+    let other = variant.and_then(|variant| scheduled(variant, target, options, &mut { *baseline }).ok());
+    faster(scheduled(scop, target, options, baseline), other)
 }
 
 fn faster(own: Result<Scheduled, Decline>, other: Option<Scheduled>) -> Result<Scheduled, Decline> {
@@ -129,14 +137,20 @@ struct Scheduled {
     choice: Choice,
 }
 
-fn scheduled(scop: Scop, target: Target, options: &Options) -> Result<Scheduled, Decline> {
+fn scheduled(
+    scop: Scop,
+    target: Target,
+    options: &Options,
+    baseline: &mut f64,
+) -> Result<Scheduled, Decline> {
     within_limits(&scop)?;
     if log::log_enabled!(log::Level::Debug) {
         let printer = Printer { scop: &scop, names: &Names::new(&scop) };
         log::debug!("{}", printer.model(&|index| format!("%{index}"))?.join("\n"));
     }
     let dependences = phase(&scop, "finding dependences", || dependences(&scop))?;
-    let choice = phase(&scop, "scheduling", || schedule::choose(&scop, &dependences, target, options))?;
+    let choice =
+        phase(&scop, "scheduling", || schedule::choose(&scop, &dependences, target, options, baseline))?;
     let choice = choice.ok_or(Decline::Unprofitable("no other order is predicted to be faster"))?;
     let sizes = || choice.worthwhile.render(&|var| Poly::var(var.clone()).to_string());
     log::debug!(

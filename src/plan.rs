@@ -114,6 +114,9 @@ impl WorthThreads {
     pub const ALWAYS: Self = Self { at_once: Cond::TRUE, when_repeated: Cond::TRUE };
 }
 
+/// In a loop of constant length with up to this many strips of lanes, the last one is cut to fit.
+pub const MOST_FITTED_STRIPS: usize = 8;
+
 /// Each loop has this many variables in generated code; the first is its counter.
 pub const VARIABLES_PER_LOOP: usize = 4;
 

@@ -7,7 +7,7 @@ use super::values::Values;
 use super::{Definition, GENERATED};
 use crate::algebra::Cond;
 use crate::check::{Reason, Step};
-use crate::detect::{Graph, Region, DONE_MARK};
+use crate::detect::{Graph, Region, FALLBACK_MARK};
 use crate::lift::{escaping_uses, Lifted};
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::model::{Invariant, InvariantId, Ty};
@@ -24,8 +24,9 @@ pub struct Version<'a> {
 
 /// Returns, for each version, the declaration that it calls.
 pub fn insert_calls(graph: &Graph, versions: &[Version], vector_bits: usize) -> Vec<Function> {
+    let mark = format!("{FALLBACK_MARK}{}", version_name(graph.function));
     for header in versions.iter().flat_map(|version| version.region.headers(graph)) {
-        graph.analyses.add_loop_option(graph[header], DONE_MARK);
+        graph.analyses.add_loop_option(graph[header], &mark);
     }
     // One region's exit may be the next one's entry, and its outputs the next one's inputs. So all
     // joins are made first, then all calls, and the paths are merged last.
@@ -48,6 +49,11 @@ pub fn insert_calls(graph: &Graph, versions: &[Version], vector_bits: usize) -> 
         }
     }
     calls.into_iter().map(|(function, ..)| function).collect()
+}
+
+/// LLVM adds a suffix where the name is taken.
+fn version_name(host: Function) -> String {
+    format!("{}.polytile", host.name().trim_start_matches('\u{1}'))
 }
 
 /// The block's predecessors inside the region, or outside it.
@@ -106,11 +112,7 @@ fn make_call(
     let arguments: Vec<_> =
         definition.inputs().into_iter().map(|(_, index)| input(index)).chain(slots.iter().copied()).collect();
     let parameters: Vec<_> = arguments.iter().map(|argument| argument.shape().0).collect();
-    let function = builder.declare(
-        &format!("{}.polytile", graph.function.name().trim_start_matches('\u{1}')),
-        Some(Ty::BOOL),
-        &parameters,
-    );
+    let function = builder.declare(&version_name(graph.function), Some(Ty::BOOL), &parameters);
     function.copy_code_attributes(graph.function);
     [GENERATED, "noinline", "nounwind", "nocallback"]
         .into_iter()

@@ -16,12 +16,14 @@ pub type Pointers = HashMap<(ArrayId, Option<Value>, Poly), Value>;
 pub struct Guards {
     access: Option<Value>,
     row: Option<Value>,
+    /// If the guard holds in the first so many lanes, and they are to be moved in pieces.
+    leading: Option<usize>,
 }
 
 impl Guards {
-    pub fn of(transfer: &Transfer, results: &[Value]) -> Self {
+    pub fn of(transfer: &Transfer, results: &[Value], leading: Option<usize>) -> Self {
         let [access, row] = [transfer.guard, transfer.in_domain].map(|step| step.map(|step| results[step.0]));
-        Self { access, row }
+        Self { access, row, leading }
     }
 }
 
@@ -144,15 +146,19 @@ impl Generator<'_> {
         let shape = Shape(self.stored_type(transfer), lanes);
         let [guard, row] = [guards.access, guards.row]
             .map(|guard| guard.map(|guard| if lanes == 1 { builder.any(guard) } else { guard }));
-        let guards = Guards { access: guard, row };
+        let guards = Guards { access: guard, row, ..guards };
         let spare = guard.map_or(builder.zero(Ty::Pointer), |_| nowhere(builder));
         let first = if pattern == Pattern::Backward { lanes - 1 } else { 0 };
-        let value = match (&pattern, guard.filter(|guard| guard.shape().1 > 1)) {
-            (Pattern::Scattered, _) => (0..lanes).fold(builder.zero(shape), |all, lane| {
+        let value = match (&pattern, guard.filter(|guard| guard.shape().1 > 1), guards.leading) {
+            (Pattern::Forward, Some(_), Some(count)) => {
+                let start = self.address(&transfer.place, 0, row, pointers);
+                self.load_leading(shape, start, count)
+            }
+            (Pattern::Scattered, ..) => (0..lanes).fold(builder.zero(shape), |all, lane| {
                 let pointer = self.guarded_address(&transfer.place, lane, guards, spare, pointers);
                 builder.insert(all, builder.load(shape.0, pointer, 1), lane)
             }),
-            (Pattern::Interleaved(stride), _) => {
+            (Pattern::Interleaved(stride), ..) => {
                 let start = self.address(&transfer.place, 0, row, pointers);
                 let wide = builder.masked_load(
                     Shape(shape.0, lanes * stride),
@@ -161,12 +167,12 @@ impl Generator<'_> {
                 );
                 builder.shuffle(wide, wide, &Vec::from_iter((0..lanes).map(|lane| lane * stride)))
             }
-            (_, Some(mask)) => builder.masked_load(
+            (_, Some(mask), _) => builder.masked_load(
                 shape,
                 self.address(&transfer.place, first, row, pointers),
                 self.reversed(mask, &pattern),
             ),
-            (_, None) => {
+            (_, None, _) => {
                 let align = if lanes == 1 { transfer.align.min(8) } else { 1 };
                 builder.load(
                     shape,
@@ -216,6 +222,9 @@ impl Generator<'_> {
                 pointer,
                 self.spaced_mask(guard, lanes, stride),
             );
+        }
+        if let (Pattern::Forward, Some(_), Some(count)) = (&pattern, mask, guards.leading) {
+            return self.store_leading(value, pointer, count);
         }
         let write =
             &mut |_: &mut Self| builder.store(value, pointer, if lanes == 1 { transfer.align } else { 1 });

@@ -8,6 +8,7 @@ mod control;
 mod host;
 mod memory;
 mod parallel;
+mod partial;
 mod pipeline;
 mod report;
 mod rows;

@@ -30,9 +30,18 @@ impl Generator<'_> {
                     let operands = operands.iter().map(|operand| results[operand.0]).collect();
                     self.apply(operation, *flags, *ty, operands, guard.map(|guard| results[guard.0]))
                 }
-                Step::Load(transfer) => self.load(transfer, Guards::of(transfer, &results), &mut pointers),
+                Step::Load(transfer) => self.load(
+                    transfer,
+                    Guards::of(transfer, &results, self.lanes_in_pieces(run, transfer)),
+                    &mut pointers,
+                ),
                 Step::Store(transfer, value) => {
-                    self.store(transfer, results[value.0], Guards::of(transfer, &results), &mut pointers);
+                    self.store(
+                        transfer,
+                        results[value.0],
+                        Guards::of(transfer, &results, self.lanes_in_pieces(run, transfer)),
+                        &mut pointers,
+                    );
                     results[value.0]
                 }
                 Step::Prefetch(place) => self.prefetch(place, &mut pointers),

@@ -20,8 +20,8 @@ pub const MAX_DEPTH: usize = 10;
 pub const MAX_INSTRUCTIONS: usize = 3000;
 /// How many blocks, branches and loops two nests may span if they are to be fused.
 const MOST_SEGMENTS: usize = 8;
-/// On the loops of a nest that already has its optimized version, or is switched off.
-pub const DONE_MARK: &str = "polytile.done";
+/// On the loops of a nest that has an optimized version, followed by how the name of that begins.
+pub const FALLBACK_MARK: &str = "polytile.fallback.";
 /// On generated functions, which are never optimized again.
 pub const GENERATED: &str = "polytile-generated";
 

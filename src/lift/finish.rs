@@ -1,7 +1,7 @@
 //! Gives the arrays of a lifted region their dimensions and their order.
 
 use super::arrays::give_shape;
-use super::as_written::mark_scalar_loops;
+use super::as_written::mark_slow_loops;
 use super::collapsed::split_collapsed_loops;
 use super::descriptors::check_assignments;
 use super::evaluate::Evaluator;
@@ -29,7 +29,7 @@ pub fn finish(evaluator: &mut Evaluator, mut scop: Scop, mut declared: Declared)
         give_shape(evaluator, &mut scop, flat)?;
     }
     check_assignments(&scop, &declared.assignments)?;
-    mark_scalar_loops(&mut scop);
+    mark_slow_loops(&mut scop);
     sort_arrays(&declared, &mut scop);
     model_errno(evaluator, &mut scop);
     scop.invariants = evaluator.invariants.clone();

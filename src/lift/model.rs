@@ -114,7 +114,9 @@ impl Lifter<'_, '_> {
                     body: draft.body.slice(draft.body.effects()),
                     as_written: AsWritten {
                         divisions: self.evaluator.absorbed_divisions(draft.block),
-                        is_scalar: false,
+
+                        may_overlap: self.evaluator.may_overlap(draft.block),
+                        ..Default::default()
                     },
                 });
             }

@@ -146,11 +146,12 @@ impl Lowering<'_> {
                 instances.iter().enumerate().flat_map(|each| copies.iter().map(move |copy| (each, copy)))
             {
                 self.spend(instance.body.ops.len())?;
-                let change = &mut |poly: &Poly| match &unrolled {
-                    Some((var, _)) => copy.of(poly).replace(var, &(Poly::var(var.clone()) + turn)),
-                    None => copy.of(poly),
+                let in_turn = |poly: Poly| match &unrolled {
+                    Some((var, _)) => poly.replace(var, &(Poly::var(var.clone()) + turn)),
+                    None => poly,
                 };
-                expanded.push((index, instance.body.map_polys(change), instance.guard.map(change)));
+                let guard = copy.mask(&instance.guard, lanes).map(&mut |poly| in_turn(poly.clone()));
+                expanded.push((index, instance.body.map_polys(&mut |poly| in_turn(copy.of(poly))), guard));
             }
         }
         let mut unroller = Unroller::new(self.arrays, self.target, registers, lanes);

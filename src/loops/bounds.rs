@@ -6,6 +6,7 @@ use super::{Error, Result};
 use crate::algebra::{eliminate, interval, Cond, Poly, Var};
 use crate::plan::VARIABLES_PER_LOOP;
 
+#[derive(Clone)]
 pub struct Range {
     pub first: Poly,
     pub last: Poly,

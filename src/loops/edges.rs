@@ -28,6 +28,10 @@ impl Lowering<'_> {
         };
         let ends = members.iter().map(last_lane).collect::<Result<Vec<_>>>()?;
         let last = ends.into_iter().reduce(Poly::greatest).unwrap_or_default();
+        if (&last - &wide.first).as_constant().is_some_and(|last| last >= (wide.width() - wide.lanes) as i128)
+        {
+            return run(scope);
+        }
 
         // Without a jam a single vector would wait for its own results, so halves of the strip go first.
         let half = (scope.spreads.len() == 1 && wide.count >= 4).then_some(wide.count / 2);

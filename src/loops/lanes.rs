@@ -66,6 +66,17 @@ impl Copy {
         let value = |var: &Var| self.0.iter().find(|(other, _)| other == var).map(|(_, value)| value.clone());
         poly.substitute(&value)
     }
+
+    /// Without the parts that plainly hold in all of so many lanes.
+    pub fn mask(&self, cond: &Cond, lanes: usize) -> Cond {
+        let holds = |part: &Cond| {
+            matches!(part, Cond::AtLeastZero(poly) if !poly.has_terms())
+                && [0, lanes as i128 - 1]
+                    .iter()
+                    .all(|lane| part.replace(&LANE, &(*lane).into()) == Cond::TRUE)
+        };
+        cond.map(&mut |poly| self.of(poly)).partition(holds).1
+    }
 }
 
 /// In the order in which they run. Vectors go last, so that each jammed row is finished in turn.

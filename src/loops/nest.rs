@@ -7,7 +7,7 @@ use super::pieces::{point, Level, Tree};
 use super::{Code, Error, For, Pace, Result, MAX_STEPS};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::Array;
-use crate::plan::{counter, Kind};
+use crate::plan::{counter, Kind, MOST_FITTED_STRIPS};
 use crate::target::Target;
 use std::cell::Cell;
 
@@ -89,12 +89,12 @@ impl<'a> Lowering<'a> {
             }
             Tree::Loop(level) => {
                 let Some(range) = self.level_range(level, scope)? else { return Ok(Code::NOTHING) };
-                let inner = scope.entering(level, &range);
-                let code = match !scope.ragged && level.is_region() {
-                    true => self.region(level, &range, &inner)?,
-                    false => level.repeat(&range, self.tree(&level.body, &inner)?),
+                let lower = |(range, inner): (Range, Scope)| match !scope.ragged && level.is_region() {
+                    true => self.region(level, &range, &inner),
+                    false => Ok(level.repeat(&range, self.tree(&level.body, &inner)?)),
                 };
-                Ok(Code::choose(range.entry, code, Code::NOTHING))
+                let parts = level.strips(&range, scope).into_iter().map(lower).collect::<Result<_>>()?;
+                Ok(Code::choose(range.entry, Code::Block(parts), Code::NOTHING))
             }
         }
     }
@@ -118,22 +118,42 @@ impl<'a> Lowering<'a> {
                 |part: &Cond| matches!(part, Cond::AtLeastZero(poly) if poly.coefficient(&var) < 0);
             range.inside = range.inside.partition(is_upper).0.and(Cond::le(anchor, Poly::var(var.clone())));
         }
-        // Where the number of strips is known, so is whether the last one is full.
-        if let Some((length, range)) =
-            range.as_mut().and_then(|range| Some(((&range.last - &range.first).as_constant()?, range)))
-        {
-            range.last = &range.last - length.rem_euclid(level.kind.width() as i128);
-            range.inside = Cond::all([
-                range.inside.clone(),
-                Cond::le(&range.first, Poly::var(var.clone())),
-                Cond::le(Poly::var(var), &range.last),
-            ]);
-        }
         Ok(range)
     }
 }
 
 impl Level {
+    /// The loop, or its full strips and then a narrower one, each with the scope inside it.
+    fn strips(&self, range: &Range, scope: &Scope) -> Vec<(Range, Scope)> {
+        let (var, width) = (Poly::var(counter(self.depth)), self.kind.width() as i128);
+        let entering = |range: Range| {
+            let inner = scope.entering(self, &range);
+            (range, inner)
+        };
+        let Some(length) = (&range.last - &range.first).as_constant().map(|span| span + 1) else {
+            return vec![entering(range.clone())];
+        };
+        let part = |first: Poly, last: Poly| {
+            let inside = Cond::all([range.inside.clone(), Cond::le(&first, &var), Cond::le(&var, &last)]);
+            entering(Range { first, last, inside, entry: range.entry.clone() })
+        };
+        let before = (length - 1).div_euclid(width);
+        let final_start = &range.first + before * width;
+        let may_fit = self.kind.has_lanes() && !self.parallel && !scope.ragged;
+        let is_even = before > 0 && length % width == 0;
+        if !may_fit || is_even || !(0..MOST_FITTED_STRIPS as i128).contains(&before) {
+            return vec![part(range.first.clone(), final_start)];
+        }
+        let (last, mut inner) = part(final_start.clone(), final_start.clone());
+        let spread = inner.spreads.last_mut().expect("a loop with lanes");
+        spread.count = ((length - before * width) as usize).div_ceil(spread.lanes);
+        if !final_start.has_terms() {
+            spread.first = final_start.clone();
+        }
+        let full = (before > 0).then(|| part(range.first.clone(), final_start - width));
+        full.into_iter().chain([(last, inner)]).collect()
+    }
+
     pub fn repeat(&self, range: &Range, body: Code) -> Code {
         Code::For(For {
             var: counter(self.depth),

@@ -163,7 +163,7 @@ impl Lowering<'_> {
                     .find(|held| held.place == place && held.register.ty == candidate.ty)
                     .expect("just made");
                 for access @ (member, touch) in &own {
-                    let mask = if at_edge { member.mask.map(&mut |poly| copy.of(poly)) } else { Cond::TRUE };
+                    let mask = if at_edge { copy.mask(&member.mask, lanes) } else { Cond::TRUE };
                     held.used = either(held.used.clone(), mask.clone());
                     if touch.writes {
                         held.written = either(held.written.clone(), mask);

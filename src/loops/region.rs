@@ -81,6 +81,13 @@ impl Region<'_> {
         variable(self.level.depth, Role::Start)
     }
 
+    /// Where one case runs the whole loop, which then needs no scan.
+    fn all_by(&self, case: Case) -> Code {
+        let Range { first, last, .. } = self.range;
+        let once = Code::repeat(self.start(), first.clone(), first.clone(), 1, case.code);
+        Code::choose(Cond::le(first, last), once, Code::NOTHING)
+    }
+
     /// Whether the condition changes from one iteration to the next.
     fn moves(&self, part: &Cond) -> bool {
         part.contains(&self.var()) || part.contains(&point(self.level.depth, self.level.kind))
@@ -119,11 +126,7 @@ impl Lowering<'_> {
             covered.extend(&active);
             let case = self.case(&region, &members, &active, &cond, unroll, false)?;
             if cond == Cond::TRUE && unroll == 1 {
-                return Ok(Code::choose(
-                    Cond::le(&range.first, &range.last),
-                    Code::repeat(region.start(), range.first.clone(), range.first.clone(), 1, case.code),
-                    Code::NOTHING,
-                ));
+                return Ok(region.all_by(case));
             }
             cases.push(case);
             refuted.extend((unroll == 1).then_some(cond));
@@ -132,8 +135,12 @@ impl Lowering<'_> {
         if self.deserves_an_edge(&region, &members, unroll) {
             let mut stretches = (0..members.len()).map(|seed| self.stretch(&region, &members, seed, true));
             if let Some((active, cond)) = stretches.find_map(Result::transpose).transpose()? {
-                cases.push(self.case(&region, &members, &active, &cond, 1, true)?);
+                let case = self.case(&region, &members, &active, &cond, 1, true)?;
                 is_complete = cond == Cond::TRUE;
+                if is_complete && cases.is_empty() {
+                    return Ok(region.all_by(case));
+                }
+                cases.push(case);
             }
         }
         if !is_complete {

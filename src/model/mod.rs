@@ -49,6 +49,10 @@ pub struct AsWritten {
     pub divisions: usize,
     /// Whether LLVM's test for overlap is bound to fail, so that its vector loop never runs.
     pub is_scalar: bool,
+    /// Whether LLVM cannot tell its arrays apart, so that it stays scalar where it is unrolled.
+    pub may_overlap: bool,
+    /// Whether a sum goes through memory in each iteration, since another store might hit it.
+    pub reloads_a_sum: bool,
 }
 
 impl Statement {

@@ -4,10 +4,11 @@
 //! inlined.
 
 use super::driver::Unit;
-use crate::detect::{Region, DONE_MARK, GENERATED};
-use crate::llvm::Block;
+use crate::detect::{is_version_call, Region, FALLBACK_MARK, GENERATED};
+use crate::llvm::{Block, Value};
 use crate::options::Options;
 
+const OFF_MARK: &str = "polytile.off";
 const ON_MARK: &str = "polytile.on";
 const PARALLEL_MARK: &str = "polytile.parallel";
 
@@ -62,9 +63,16 @@ impl Unit<'_> {
         self.analyses.loop_options(header).iter().any(|name| name == mark)
     }
 
-    /// Whether the loop is switched off, or is the fallback of an optimized one.
+    /// Whether the loop is switched off, or is the fallback of an optimized one. Where a helper is inlined
+    /// with constant sizes that fail its size test, the call is gone, and the nest gets a plan for those.
     pub fn is_done(&self, header: Block) -> bool {
-        self.has_mark(header, DONE_MARK)
+        let is_called = |name: &str| {
+            let calls =
+                self.function.blocks().flat_map(Block::instructions).filter(|each| is_version_call(*each));
+            calls.filter_map(Value::callee).any(|callee| callee.name().starts_with(name))
+        };
+        let marks = self.analyses.loop_options(header);
+        marks.iter().any(|mark| mark == OFF_MARK || mark.strip_prefix(FALLBACK_MARK).is_some_and(is_called))
     }
 
     /// Such targets are not optimized for, but their SCoPs can be regenerated.
@@ -116,13 +124,13 @@ impl Unit<'_> {
 pub fn mark_loops(unit: &Unit) -> bool {
     let marks: &[&str] = match unit.annotation() {
         None => return false,
-        Some(Annotation::Off) => &[DONE_MARK],
+        Some(Annotation::Off) => &[OFF_MARK],
         Some(Annotation::On) => &[ON_MARK],
         Some(Annotation::Parallel) => &[ON_MARK, PARALLEL_MARK],
     };
     let mut changed = false;
     for header in unit.headers() {
-        if marks == [DONE_MARK] && unit.has_mark(header, ON_MARK) {
+        if marks == [OFF_MARK] && unit.has_mark(header, ON_MARK) {
             continue;
         }
         marks.iter().for_each(|mark| unit.analyses.add_loop_option(header, mark));

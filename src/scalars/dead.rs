@@ -49,11 +49,11 @@ fn is_overwritten(scop: &Scop, id: StmtId, store: OpId) -> bool {
 }
 
 /// Drops each store to a scalar that no load sees, and narrows a statement that only has such stores
-/// to the instances that one does see. Scalars with fewer than `fewest_stores` are not looked into.
-pub fn remove_dead_instances(scop: &mut Scop, fewest_stores: usize) -> Result<()> {
+/// to the instances that one does see. Scalars with a single store are not looked into.
+pub fn remove_dead_instances(scop: &mut Scop) -> Result<()> {
     let scalars: Vec<_> = inner_scalars(scop)
         .into_iter()
-        .filter(|id| scop.touches(*id).filter(|(_, touch)| touch.writes).count() >= fewest_stores)
+        .filter(|id| scop.touches(*id).filter(|(_, touch)| touch.writes).count() > 1)
         .collect();
     let mut ranges = Vec::new();
     for scalar in &scalars {

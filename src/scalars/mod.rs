@@ -43,7 +43,7 @@ fn condense(scop: &mut Scop) -> Result<()> {
     forward::recompute_operands(scop)?;
     dead::remove_unread(scop);
     coalesce::merge_copies(scop)?;
-    dead::remove_dead_instances(scop, 3)?;
+    dead::remove_dead_instances(scop)?;
     statements::merge_neighbours(scop)
 }
 

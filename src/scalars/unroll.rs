@@ -5,7 +5,7 @@ use super::dead::{remove_dead_instances, remove_unread};
 use super::statements::merge_neighbours;
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::Result;
-use crate::model::{Scop, Statement};
+use crate::model::{AsWritten, Scop, Statement};
 
 const LONGEST: i128 = 5;
 /// In all copies of one loop's statements.
@@ -31,7 +31,7 @@ pub fn unrolled(all: &[Statement], run: &[Statement], longest: i128) -> Result<O
                 loops: statement.loops[..depth].into(),
                 domain,
                 body: statement.body.map_polys(&mut |poly| poly.replace(&Var::Iter(depth), &value.into())),
-                as_written: Default::default(),
+                as_written: AsWritten { may_overlap: statement.as_written.may_overlap, ..Default::default() },
             });
         }
     }
@@ -51,7 +51,7 @@ pub fn with_short_loops_unrolled(scop: &Scop) -> Result<Option<Scop>> {
         merge_neighbours(&mut changed)?;
         remove_unread(&mut changed);
     }
-    remove_dead_instances(&mut changed, 2)?;
+    remove_dead_instances(&mut changed)?;
     // Copies that run under different conditions stay apart, and only make the search longer.
     Ok((is_unrolled && changed.statements.len() <= count).then_some(changed))
 }

@@ -69,12 +69,14 @@ pub fn screen(scop: &Scop) -> Result<(), &'static str> {
     nested.any(has_scope).then_some(()).ok_or("it already streams through its arrays in order")
 }
 
-/// `None` if the original order is good enough.
+/// `None` if the original order is good enough. `baseline` has the fewest cycles that any variant of the
+/// model has predicted for the original so far.
 pub fn choose(
     scop: &Scop,
     dependences: &[Dependence],
     target: Target,
     options: &Options,
+    baseline: &mut f64,
 ) -> isl::Result<Option<Choice>> {
     let members: Vec<_> = scop.ids().collect();
     let original = Node::original(scop, &members, 0);
@@ -116,7 +118,10 @@ pub fn choose(
     parallel::keep_best_loops(&mut plan, &model, options.force);
     let cycles = model.cycles(&plan, &model.spans());
     log::debug!("{cycles:.3e} cycles for the chosen {}", crate::loops::print::outline(&plan));
-    let judge = threshold::Judge { machine, sizes: &sizes, original: &original, plan: &plan };
+    let before = model.as_compiled(&original);
+    *baseline = baseline.min(before);
+    let discount = *baseline / before;
+    let judge = threshold::Judge { machine, sizes: &sizes, original: &original, discount, plan: &plan };
     let (gain, has_threads) = (judge.gain(&sizes.assumed()), plan.loops().any(|own| own.parallel));
     let (mut worthwhile, mut worth_threads) = (Cond::TRUE, WorthThreads::ALWAYS);
     if !options.force {

@@ -1,6 +1,6 @@
 //! How long each loop is, or is assumed to be where only the run knows.
 
-use crate::algebra::{Cond, Poly, Term, Var};
+use crate::algebra::{interval, Cond, Poly, Term, Var};
 use crate::isl::{Result, Set};
 use crate::model::{Scop, Statement, StmtId};
 
@@ -14,8 +14,9 @@ const BY_RANK: [(f64, f64); 5] = [(1e3, 1e3), (1e6, 2400.0), (1800.0, 1080.0), (
 const SHORT: i128 = 16;
 
 #[derive(Clone, Copy)]
-enum Length {
-    Constant(f64),
+pub enum Length {
+    Exactly(f64),
+    AtMost(f64),
     Symbol(usize),
 }
 
@@ -58,8 +59,18 @@ impl Sizes {
                     (Poly::iter(depth), statement.domain.resize(depth + 1).relaxed(), longest[depth]);
                 let assumed = guess(scop, statement, depth, usual);
                 lengths.push(match longest.map(|longest| longest as f64 + 1.0) {
-                    Some(length) if pretend_large && length > 1.0 => Length::Constant(length.max(assumed)),
-                    Some(length) if length < 1e9 => Length::Constant(length),
+                    Some(length) if pretend_large && length > 1.0 => Length::AtMost(length.max(assumed)),
+                    Some(length) if length < 1e9 => {
+                        let bounds = interval(&outer.to_cond()?, &Var::Iter(depth));
+                        match bounds
+                            .first()
+                            .zip(bounds.last())
+                            .and_then(|(first, last)| (last - first).as_constant())
+                        {
+                            Some(_) => Length::Exactly(length),
+                            None => Length::AtMost(length),
+                        }
+                    }
                     _ => {
                         // A band slides along a long range, but each of its rows may be short.
                         let slides = |sign: i128| {
@@ -131,14 +142,14 @@ impl Sizes {
 
     pub fn lengths<'a>(&'a self, id: StmtId, values: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
         self.lengths[id.0].iter().map(|length| match *length {
-            Length::Constant(length) => length,
+            Length::Exactly(length) | Length::AtMost(length) => length,
             Length::Symbol(index) => values[index],
         })
     }
 
-    /// For each iterator, whether its length is a constant.
-    pub fn constants(&self, id: StmtId) -> impl Iterator<Item = bool> + '_ {
-        self.lengths[id.0].iter().map(|length| matches!(length, Length::Constant(_)))
+    /// For each iterator, what is known of its length.
+    pub fn kinds(&self, id: StmtId) -> impl Iterator<Item = Length> + '_ {
+        self.lengths[id.0].iter().copied()
     }
 
     /// The symbols among a statement's lengths, as often as they occur.

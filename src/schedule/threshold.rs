@@ -14,6 +14,8 @@ const ARRAY: f64 = 25.0;
 const HEAP: f64 = 250.0;
 const SORTED_ROW: f64 = 150.0;
 const SCANNED_ROW: f64 = 4.0;
+/// The share of the call and of one array's check that is left if there are no sizes to compute with.
+const WITH_CONSTANT_SIZES: f64 = 0.3;
 
 /// In cycles: LLVM's OpenMP runtime takes over a millisecond to start.
 const RUNTIME_START: f64 = 5e6;
@@ -21,7 +23,7 @@ const RUNTIME_START: f64 = 5e6;
 /// A nest of about this many cycles or fewer is mostly ends of loops, which are predicted worst. Its
 /// new code is taken to be slower by up to this share.
 const BRIEF: f64 = 1e5;
-const DOUBT: f64 = 0.4;
+const DOUBT: f64 = 0.2;
 
 /// Up to about a hundred times the assumed sizes.
 const GROWTH_STEPS: usize = 21;
@@ -31,6 +33,8 @@ pub struct Judge<'a> {
     pub machine: Machine<'a>,
     pub sizes: &'a Sizes,
     pub original: &'a Node,
+    /// The share of its predicted cycles that the original is taken to need.
+    pub discount: f64,
     pub plan: &'a Node,
 }
 
@@ -44,22 +48,24 @@ impl Judge<'_> {
         let scop = self.machine.scop;
         let is_sorted =
             scop.array_ids().any(|id| matches!(scop[id].storage, Storage::Rows(_)) && scop.is_written(id));
+        let share = if self.sizes.symbols.is_empty() { WITH_CONSTANT_SIZES } else { 1.0 };
         let check = scop.array_ids().filter(|id| scop.touches(*id).next().is_some()).map(|id| {
             match scop[id].storage {
                 Storage::Rows(_) => ARRAY + model.rows(id) * if is_sorted { SORTED_ROW } else { SCANNED_ROW },
-                Storage::Memory { .. } => ARRAY,
+                Storage::Memory { .. } => ARRAY * share,
                 _ => 0.0,
             }
         });
         let packs = self.plan.descendants().iter().any(|node| matches!(node, Node::Pack(_)));
-        CALL + check.sum::<f64>()
+        CALL * share
+            + check.sum::<f64>()
             + if packs || is_sorted { HEAP } else { 0.0 }
             + model.cycles(self.plan, &model.spans())
     }
 
     pub fn gain(&self, values: &[f64]) -> f64 {
         let model = Model::new(self.machine, self.sizes, values);
-        let (before, after) = (model.as_compiled(self.original), self.cycles(&model));
+        let (before, after) = (self.discount * model.as_compiled(self.original), self.cycles(&model));
         log::trace!("at {values:?}: {before:.0} cycles before, {after:.0} after");
         before / (after * (1.0 + DOUBT * BRIEF / (BRIEF + before)))
     }

@@ -2,14 +2,16 @@
 //! what its arithmetic, its loads, its stores and its longest recurrence need.
 
 use super::member::{Demand, Member};
-use super::waits::hand_overs;
+use super::waits::{hand_overs, FORWARDING};
 use crate::target::Target;
 use std::collections::BTreeMap;
 
 /// Operations that the core looks ahead.
 const WINDOW: f64 = 450.0;
+/// The same in the original's serial sums, whose waiting operations fill the schedulers first.
+const SERIAL_WINDOW: f64 = 280.0;
 /// To find a loop's bounds and leave it again: a plain one, one with lanes, and one that LLVM has
-/// vectorized.
+/// vectorized or whose lengths are all constants.
 const ENTRY: f64 = 2.0;
 pub const ENTRY_WITH_LANES: f64 = 35.0;
 const ENTRY_BY_LLVM: f64 = 8.0;
@@ -46,6 +48,9 @@ pub fn cycles(
     }
     if !is_ours {
         each.arithmetic += members.iter().map(|member| member.profile.burden).fold(0.0, f64::max);
+        if each.latency > 0.0 && members.iter().any(|member| member.profile.reloads_a_sum) {
+            each.latency += FORWARDING;
+        }
     }
     let iterations = members.iter().map(|member| member.span.runs).fold(0.0, f64::max) / unroll as f64;
     let spills = (each.registers + 1.0 - target.registers as f64).max(0.0);
@@ -64,8 +69,13 @@ pub fn cycles(
         member.span.is_tiled.then(|| f64::from(member.span.whole[iterator]) * entries / member.span.runs)
     };
     let length = iterations / entries * members.iter().filter_map(strips).fold(1.0, f64::max);
-    let overlap = (length * if is_slanted { 0.5 } else { 1.0 } * each.operations / WINDOW).min(1.0);
-    let entry = if has_lanes && is_ours {
+    let window = if is_ours || has_lanes { WINDOW } else { SERIAL_WINDOW };
+    let overlap = (length * if is_slanted { 0.5 } else { 1.0 } * each.operations / window).min(1.0);
+    let is_fixed = |member: &Member| {
+        let lanes = member.span.jam.iter().chain(&member.span.vector).map(|(iterator, _)| *iterator);
+        lanes.chain(member.iterator).all(|iterator| member.span.is_exact(iterator))
+    };
+    let entry = if has_lanes && is_ours && !members.iter().all(is_fixed) {
         ENTRY_WITH_LANES
     } else if has_lanes {
         ENTRY_BY_LLVM

@@ -72,15 +72,24 @@ impl Model<'_> {
                     * (length % unroll as f64)
                     / length;
             }
-            cycles +=
-                entries * length / root.extent[iterator] * diagonals.sum::<f64>() / members.len() as f64;
+            // The narrow parts of an edge meet no more of the diagonal than a full strip would.
+            cycles += entries / members[0].span.waste * length / root.extent[iterator]
+                * diagonals.sum::<f64>()
+                / members.len() as f64;
+            if members[0].lag > 0 {
+                cycles = cycles.min(members.iter().map(odd::all_ends).sum());
+            }
         }
         let is_open = !is_vector
             && unroll == 1
-            && members.iter().all(|m| m.span.jam.is_none() && m.span.vector.is_none() && m.suits_llvm());
+            && members.iter().all(|m| m.span.jam.is_none() && m.span.vector.is_none() && m.suits_llvm(4));
         let lanes = self.target().vector_bytes
             / members.iter().map(|member| member.profile.widest_bytes).max().unwrap_or(8);
-        if is_open && lanes > 1 {
+        let stays_scalar = |(id, span): (&StmtId, &Span)| {
+            span.iterator_in(&own.rows[id])
+                .is_some_and(|iterator| self.is_too_short_for_llvm(*id, span, iterator))
+        };
+        if is_open && lanes > 1 && !spans.iter().any(stays_scalar) {
             members = spans
                 .iter()
                 .filter(is_steady)

@@ -298,10 +298,11 @@ impl Member<'_> {
     }
 
     /// Whether LLVM would vectorize the loop by itself, as far as this statement goes.
-    pub fn suits_llvm(&self) -> bool {
+    pub fn suits_llvm(&self, widest_stride: i64) -> bool {
         let Some(iterator) = self.iterator else { return false };
         let is_regular = |stream: &Stream| {
-            stream.bent & 1 << iterator == 0 && stream.stride(iterator).is_some_and(|stride| stride <= 4)
+            stream.bent & 1 << iterator == 0
+                && stream.stride(iterator).is_some_and(|stride| stride <= widest_stride)
         };
         self.profile.has_vectors
             && !self.profile.defeats_llvm

@@ -114,7 +114,7 @@ impl<'a> Model<'a> {
                 (
                     id,
                     Span::new(
-                        sizes.lengths(id, values).zip(sizes.constants(id)),
+                        sizes.lengths(id, values).zip(sizes.kinds(id)),
                         sizes.densities[id.0],
                         &machine.profiles[id.0],
                     ),

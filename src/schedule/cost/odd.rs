@@ -6,6 +6,8 @@ use super::{Profile, Span};
 
 /// For one row of one vector in an iteration that cannot be unrolled.
 const RAGGED: f64 = 4.0;
+/// The share of their time that scalars take if they are in a plain loop and do not wait for each other.
+const INDEPENDENT: f64 = 0.5;
 
 /// A statement that runs in only some lanes or iterations.
 pub fn ragged(profile: &Profile, span: &Span) -> f64 {
@@ -20,6 +22,12 @@ fn scalar_work(profile: &Profile) -> f64 {
 pub fn wavefront_ends(member: &Member) -> f64 {
     let width = member.span.vector.map_or(0, |(_, count)| count * member.span.lanes) as f64;
     member.lag as f64 * width * (2.0 * ENTRY_WITH_LANES + width * scalar_work(member.profile))
+}
+
+/// A wavefront that is too short to have a steady part.
+pub fn all_ends(member: &Member) -> f64 {
+    let steps = member.span.runs / member.span.waste;
+    steps * (2.0 * ENTRY_WITH_LANES + INDEPENDENT * member.span.instances() * scalar_work(member.profile))
 }
 
 /// The lanes at both ends of a clamped or wrapped subscript, which run as scalars.

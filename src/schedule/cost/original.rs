@@ -2,6 +2,7 @@
 //! there makes a program slower.
 
 use super::member::Member;
+use super::profile::Stream;
 use super::{Model, Profile, Span, Spans, MAX_ITERATORS};
 use crate::model::StmtId;
 use crate::plan::{Kind, Node};
@@ -10,6 +11,10 @@ use crate::plan::{Kind, Node};
 const UNROLLED_BY_LLVM: f64 = 16.0;
 /// And a longer one if that comes to about this many operations.
 const UNROLLED_OPERATIONS: f64 = 200.0;
+/// The same even at -O2.
+const SURELY_UNROLLED_OPERATIONS: f64 = 130.0;
+/// The most neighbouring elements that its vectorizer then loads together and takes apart.
+const WIDEST_GROUP: i64 = 7;
 
 impl Model<'_> {
     /// The original, as LLVM would compile it.
@@ -33,11 +38,12 @@ impl Model<'_> {
             let (span, profile) = (&self.roots[*id], self.profile(**id));
             let length = |row| {
                 span.iterator_in(row)
-                    .filter(|iterator| span.is_known(*iterator))
+                    .filter(|iterator| span.is_exact(*iterator))
                     .map(|iterator| span.extent[iterator] as usize)
             };
             let lanes = (self.target().vector_bytes / profile.widest_bytes).max(1);
             let is_perfect = sum.rows.len() == vector.rows.len()
+                && !profile.may_overlap
                 && span.iterator_in(column).is_some_and(|inner| !profile.crosses_rows(inner));
             if let Some((rows, columns)) = length(row)
                 .zip(length(column))
@@ -61,9 +67,8 @@ impl Model<'_> {
             let suits = |(id, row): (&StmtId, _)| {
                 let (span, profile) = (&self.roots[id], self.profile(*id));
                 let Some(iterator) = span.iterator_in(row) else { return false };
-                let longest = UNROLLED_BY_LLVM.max(UNROLLED_OPERATIONS / profile.ops.len() as f64);
                 let is_short = (iterator + 1..profile.depth)
-                    .all(|inner| span.is_known(inner) && span.extent[inner] <= longest);
+                    .all(|inner| span.is_exact(inner) && span.extent[inner] <= longest_unrolled(profile));
                 let member = Member {
                     profile,
                     span: span.clone(),
@@ -72,9 +77,9 @@ impl Model<'_> {
                     lag: 0,
                 };
                 is_short
-                    && span.extent[iterator] > UNROLLED_BY_LLVM
+                    && (span.extent[iterator] >= UNROLLED_BY_LLVM || !profile.may_overlap)
                     && profile.is_in_a_store(iterator)
-                    && member.suits_llvm()
+                    && member.suits_llvm(WIDEST_GROUP)
             };
             if own.body.loops().count() > 0 && own.rows.iter().all(suits) {
                 let widest = own.rows.keys().map(|id| self.profile(*id).widest_bytes).max().unwrap_or(8);
@@ -85,57 +90,68 @@ impl Model<'_> {
         node.children_mut().into_iter().for_each(|child| self.vectorize_around_short_loops(child));
     }
 
-    /// The cycles of a loop with these spans if LLVM unrolls all of it, and otherwise infinity.
+    /// Whether LLVM leaves an innermost loop scalar: it unrolls a short one before its vectorizer runs,
+    /// and only that can test for overlap.
+    pub(super) fn is_too_short_for_llvm(&self, id: StmtId, span: &Span, iterator: usize) -> bool {
+        let (profile, length) = (self.profile(id), span.extent[iterator]);
+        let is_short = span.is_known(iterator) && length < UNROLLED_BY_LLVM
+            || span.is_exact(iterator) && length * profile.ops.len() as f64 <= SURELY_UNROLLED_OPERATIONS;
+        self.is_original.get() && profile.may_overlap && is_short
+    }
+
+    /// The cycles of a loop with these spans if LLVM unrolls what is inside it, and otherwise infinity.
     pub(super) fn fully_unrolled(&self, spans: &Spans) -> f64 {
-        let is_short = |span: &Span| {
-            (0..MAX_ITERATORS).all(|iterator| {
-                !span.is_free(iterator)
-                    || span.is_known(iterator) && span.extent[iterator] <= UNROLLED_BY_LLVM
-            })
-        };
-        if self.is_original.get()
-            && spans.values().all(|span| {
-                is_short(span)
-                    && span.instances()
-                        <= 4.0
-                            * UNROLLED_BY_LLVM
-                            * span.vector.map_or(1, |(_, count)| count * span.lanes) as f64
-            })
-        {
-            let each = spans.iter().map(|(id, span)| {
-                let (profile, parallel) = (
-                    self.profile(*id),
-                    (0..MAX_ITERATORS).filter(|iterator| {
-                        span.is_free(*iterator) && self.profile(*id).carriers & 1 << iterator == 0
-                    }),
-                );
-                let lanes = parallel
-                    .map(|iterator| span.extent[iterator])
-                    .fold(1.0, f64::max)
-                    .min((self.target().vector_bytes / profile.widest_bytes).max(1) as f64);
-                unrolled(profile, span.runs * span.instances(), lanes.max(0.7 * span.lanes as f64))
-            });
-            return each.sum();
+        if !self.is_original.get() {
+            return f64::INFINITY;
         }
-        f64::INFINITY
+        spans.iter().map(|(id, span)| self.unrolled(self.profile(*id), span).unwrap_or(f64::INFINITY)).sum()
+    }
+
+    fn unrolled(&self, profile: &Profile, span: &Span) -> Option<f64> {
+        let free = Vec::from_iter((0..MAX_ITERATORS).filter(|iterator| span.is_free(*iterator)));
+        free.iter().all(|iterator| span.is_known(*iterator)).then_some(())?;
+        let is_carrier = |iterator: &usize| profile.carriers & 1 << iterator != 0;
+        let longest =
+            free.iter().filter(|iterator| !is_carrier(iterator)).map(|iterator| span.extent[*iterator]);
+        let widest =
+            if profile.may_overlap { 1 } else { (self.target().vector_bytes / profile.widest_bytes).max(1) };
+        let lanes = longest.fold(1.0, f64::max).min(widest as f64);
+        let around = span.vector.map_or(1, |(_, count)| count * span.lanes) as f64;
+        let is_tiny = free.iter().all(|iterator| span.extent[*iterator] <= UNROLLED_BY_LLVM)
+            && span.instances() <= 4.0 * UNROLLED_BY_LLVM * around;
+        let is_unrolled =
+            |iterator: usize| span.is_exact(iterator) && span.extent[iterator] <= longest_unrolled(profile);
+        let applies = match free[..] {
+            // With scatters, LLVM tends to vectorize the loop around instead, across rows.
+            [only] => is_unrolled(only) && (lanes == 1.0 || self.target().vector_bytes < 64),
+            // A row of sums, whose operand stays in registers from one row to the next.
+            [outer, inner] => {
+                is_unrolled(inner)
+                    && !profile.may_overlap
+                    && is_carrier(&outer) != is_carrier(&inner)
+                    && span.instances() / lanes <= 2.0 * self.target().registers as f64
+            }
+            _ => false,
+        };
+        (is_tiny || applies)
+            .then(|| span.runs * span.instances() * straight(profile, lanes.max(0.7 * span.lanes as f64)))
     }
 }
 
-/// A statement in short loops of constant length, which LLVM unrolls fully and turns into short vectors.
-fn unrolled(profile: &Profile, instances: f64, lanes: f64) -> f64 {
-    let arithmetic: f64 = profile
-        .ops
-        .iter()
-        .zip(&profile.certain)
-        .filter(|(_, certain)| **certain)
-        .map(|(op, _)| op.timing.scalar)
-        .sum();
-    let accesses = profile
-        .streams
-        .iter()
-        .filter(|stream| !stream.is_scratch)
-        .map(|stream| stream.accesses.len())
-        .sum::<usize>();
+fn longest_unrolled(profile: &Profile) -> f64 {
+    UNROLLED_BY_LLVM.max(UNROLLED_OPERATIONS / profile.ops.len() as f64)
+}
+
+/// One instance of a statement in straight code, which LLVM turns into short vectors if it can.
+fn straight(profile: &Profile, lanes: f64) -> f64 {
+    let certain = profile.ops.iter().zip(&profile.certain).filter(|(_, certain)| **certain);
+    let arithmetic: f64 = certain.map(|(op, _)| op.timing.scalar).sum();
+    let is_a_sum = |stream: &Stream| stream.writes() && stream.uses << 1 >> profile.depth == 0;
+    let in_memory = profile.streams.iter().filter(|stream| !stream.is_scratch && !is_a_sum(stream));
+    let accesses = in_memory.flat_map(|stream| &stream.accesses);
+    let loads = accesses.filter(|(_, writes, _)| !writes).count().max(1) as f64;
     let is_regular = !profile.defeats_llvm && profile.streams.iter().all(|stream| stream.bent == 0);
-    instances * arithmetic.max(0.35 * accesses as f64) / if is_regular { lanes } else { 0.5 }
+    // What it can tell apart, it loads only once.
+    arithmetic.max(loads * if profile.may_overlap { 0.5 } else { 0.35 })
+        / if is_regular { lanes } else { 0.5 }
 }

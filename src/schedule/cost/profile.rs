@@ -71,6 +71,9 @@ pub struct Profile {
     pub ties: [u16; MAX_ITERATORS],
     /// Whether LLVM's vectorizer gives up on it, as the source has it.
     pub defeats_llvm: bool,
+    /// Whether LLVM needs a test for overlap to vectorize it.
+    pub may_overlap: bool,
+    pub reloads_a_sum: bool,
     /// The cycles of each iteration of the source's innermost loop for work that the model is rid of.
     pub burden: f64,
 }
@@ -214,6 +217,8 @@ impl Profile {
             rivals,
             burden: DIVISION * as_written.divisions as f64 + if as_written.is_scalar { RELOAD } else { 0.0 },
             ties,
+            may_overlap: as_written.may_overlap,
+            reloads_a_sum: as_written.reloads_a_sum,
             defeats_llvm: as_written.is_scalar
                 || body.ops.iter().filter_map(Op::operation).any(Operation::is_call)
                 || scop.has_a_scalar_extremum(id),

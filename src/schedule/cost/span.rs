@@ -3,12 +3,20 @@
 use super::{Profile, MAX_ITERATORS};
 use crate::algebra::{Poly, Var};
 use crate::model::OpId;
-use crate::plan::{Cut, Kind};
+use crate::plan::{Cut, Kind, MOST_FITTED_STRIPS};
+use crate::schedule::sizes::Length;
 
-/// A vector at the edge of a domain costs this many times as much as one in a full tile.
-const EDGE_PENALTY: f64 = 2.2;
-/// The same where its lanes lie in different rows, since an edge cannot be transposed.
-const STRIDED_EDGE_PENALTY: f64 = 6.0;
+/// A jammed strip at the edge of a domain costs this many times as much as a full one.
+const JAM_EDGE_PENALTY: f64 = 2.2;
+/// The same for each vector.
+const EDGE_PENALTY: f64 = 1.7;
+/// The same where its lanes lie in different rows, since an edge cannot be transposed, and where there is
+/// then no other vector for its gathers to overlap with.
+const STRIDED_EDGE_PENALTY: f64 = 4.0;
+const LONE_STRIDED_EDGE_PENALTY: f64 = 12.0;
+
+/// What a strip that is cut to fit still pays for the part that is gone.
+const NARROW_PENALTY: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Span {
@@ -21,6 +29,8 @@ pub struct Span {
     /// The iterators that a loop runs already, and those whose extent is no guess.
     fixed: u32,
     known: u32,
+    /// Those whose loops have the same length whenever they run.
+    exact: u32,
     /// The iterators along which some access crosses rows.
     strided: u32,
     /// The iterators from whose range a split has taken the middle.
@@ -29,6 +39,8 @@ pub struct Span {
     pub ties: [u16; MAX_ITERATORS],
     /// How often this point is reached.
     pub runs: f64,
+    /// How many times as many that is as full strips would need.
+    pub waste: f64,
     pub is_tiled: bool,
     /// The width of each loop so far.
     pub strips: Vec<u16>,
@@ -42,19 +54,21 @@ pub struct Span {
 }
 
 impl Span {
-    pub fn new(lengths: impl Iterator<Item = (f64, bool)>, density: f64, profile: &Profile) -> Self {
+    pub fn new(lengths: impl Iterator<Item = (f64, Length)>, density: f64, profile: &Profile) -> Self {
         let mut span = Self {
             extent: [1.0; MAX_ITERATORS],
             drift: [(0.0, 0); MAX_ITERATORS],
             fixed: u32::MAX,
             whole: [1.0; MAX_ITERATORS],
             known: 0,
+            exact: 0,
             holed: 0,
             strided: (0..profile.depth)
                 .filter(|iterator| profile.crosses_rows(*iterator))
                 .fold(0, |bits, iterator| bits | 1 << iterator),
             ties: profile.ties,
             runs: density,
+            waste: 1.0,
             is_tiled: false,
             strips: Vec::new(),
             jam: None,
@@ -63,10 +77,11 @@ impl Span {
             is_pinned: false,
             packed: Vec::new(),
         };
-        for (iterator, (length, is_known)) in lengths.enumerate() {
+        for (iterator, (length, kind)) in lengths.enumerate() {
             (span.extent[iterator], span.whole[iterator]) = (length, length as f32);
             span.fixed &= !(1 << iterator);
-            span.known |= u32::from(is_known) << iterator;
+            span.known |= u32::from(!matches!(kind, Length::Symbol(_))) << iterator;
+            span.exact |= u32::from(matches!(kind, Length::Exactly(_))) << iterator;
         }
         span
     }
@@ -77,6 +92,10 @@ impl Span {
 
     pub fn is_known(&self, iterator: usize) -> bool {
         self.known & 1 << iterator != 0
+    }
+
+    pub fn is_exact(&self, iterator: usize) -> bool {
+        self.exact & 1 << iterator != 0
     }
 
     /// Whether a tile or a split leaves only a small part of the iterator's range.
@@ -97,13 +116,29 @@ impl Span {
         iterators(row).map(|(iterator, _)| iterator).filter(|iterator| self.is_free(*iterator)).last()
     }
 
+    /// Whether a loop of this kind has no edge, since its last strip is cut to fit.
+    fn is_fitted(&self, iterator: usize, row: &Poly, kind: Kind) -> bool {
+        let is_triangular = u32::from(self.ties[iterator]) & !self.fixed != 0;
+        self.is_exact(iterator)
+            && *row == Poly::iter(iterator)
+            && !is_triangular
+            && self.extent[iterator] <= (MOST_FITTED_STRIPS * kind.width()) as f64
+    }
+
     /// In iterations of the cost of a full one.
     pub fn trips(&self, row: &Poly, kind: Kind) -> f64 {
         let Some(iterator) = self.iterator_in(row) else { return 1.0 };
         let (extent, width) = (self.extent[iterator], kind.width() as f64);
         let (full, rest) = ((extent / width).floor(), extent % width);
+        let is_fitted = kind.has_lanes() && self.is_fitted(iterator, row, kind);
+        // A narrower strip has less to share its loads with.
+        let narrower = |share: f64| if share > 0.0 { share + NARROW_PENALTY * (1.0 - share) } else { 0.0 };
         match kind {
             Kind::Point { .. } => extent,
+            Kind::Jam(_) if is_fitted => full + narrower(rest / width),
+            Kind::Vector { lanes, count } if is_fitted && self.strided & 1 << iterator == 0 => {
+                full + narrower((rest / lanes as f64).ceil() / count as f64)
+            }
             Kind::Tile(_) => {
                 // Skewing adds tiles at both ends, which are half empty.
                 let outer = iterators(row).find(|(other, _)| *other != iterator);
@@ -117,13 +152,12 @@ impl Span {
                 } else {
                     0.0
                 };
-                full + (misfits + f64::from(rest > 0.0)) * EDGE_PENALTY
+                full + (misfits + f64::from(rest > 0.0)) * JAM_EDGE_PENALTY
             }
             Kind::Vector { lanes, count } => {
                 let penalty = match self.strided & 1 << iterator == 0 {
                     true => EDGE_PENALTY,
-                    // There is then no other vector for its gathers to overlap with.
-                    false if 2.0 * extent < lanes as f64 => 2.0 * STRIDED_EDGE_PENALTY,
+                    false if 2.0 * extent < lanes as f64 => LONE_STRIDED_EDGE_PENALTY,
                     false => STRIDED_EDGE_PENALTY,
                 };
                 // A row of a triangle ends in an edge whatever its length.
@@ -144,7 +178,8 @@ impl Span {
     }
 
     pub fn enter(&mut self, row: &Poly, kind: Kind) {
-        self.runs *= self.trips(row, kind);
+        let trips = self.trips(row, kind);
+        self.runs *= trips;
         self.strips.push(kind.width().min(u16::MAX.into()) as u16);
         let Some(iterator) = self.iterator_in(row) else {
             let is_lane = |(other, _): (usize, usize)| row.contains(&Var::Iter(other));
@@ -153,7 +188,15 @@ impl Span {
             self.is_pinned |= kind.has_lanes() || picks_a_lane;
             return;
         };
-        self.extent[iterator] = self.extent[iterator].min(kind.width() as f64);
+        let (extent, width) = (self.extent[iterator], kind.width() as f64);
+        self.waste *= trips / (extent / width).max(1.0);
+        let stays_exact = match kind {
+            Kind::Point { .. } => true,
+            Kind::Tile(_) => *row == Poly::iter(iterator) && (extent <= width || extent % width == 0.0),
+            _ => self.is_fitted(iterator, row, kind),
+        };
+        self.exact &= !(u32::from(!stays_exact) << iterator);
+        self.extent[iterator] = extent.min(width);
         match kind {
             Kind::Tile(_) => {
                 let outer = iterators(row).find(|(other, _)| *other != iterator);
@@ -174,6 +217,7 @@ impl Span {
     pub fn cut(&mut self, row: &Poly, cut: Cut, size: f64, keeps_them: bool) {
         if let Some(iterator) = self.iterator_in(row) {
             let extent = self.extent[iterator];
+            self.exact &= !(1 << iterator);
             self.extent[iterator] =
                 if keeps_them { extent.min(size.max(1.0)) } else { (extent - size).max(1.0) };
             if !keeps_them {

@@ -6,7 +6,7 @@ use crate::model::ArrayId;
 use std::collections::BTreeSet;
 
 /// From a store to the load that depends on it.
-const FORWARDING: f64 = 7.0;
+pub const FORWARDING: f64 = 7.0;
 /// What an edge waits for the masked store before it, for each vector of a full strip.
 const OVERHANG: f64 = 50.0;
 /// To move a vector by one lane.
