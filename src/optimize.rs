@@ -4,12 +4,12 @@ use crate::algebra::{Poly, Term, Var};
 use crate::check::{self, Step};
 use crate::loops::{self, Program};
 use crate::model::print::{Names, Printer};
-use crate::model::{dependences, Dependence, Scop};
+use crate::model::{Dependence, Scop, dependences};
 use crate::options::Options;
 use crate::plan::WorthThreads;
 use crate::schedule::{self, Choice};
 use crate::target::Target;
-use crate::verify::{verify, Refusal};
+use crate::verify::{Refusal, verify};
 use crate::{isl, scalars};
 use std::collections::BTreeSet;
 

@@ -164,13 +164,9 @@ impl Node {
     }
 
     pub fn loops(&self) -> impl Iterator<Item = &Loop> {
-        self.descendants().into_iter().filter_map(|node| {
-            if let Node::Loop(found) = node {
-                Some(found)
-            } else {
-                None
-            }
-        })
+        self.descendants()
+            .into_iter()
+            .filter_map(|node| if let Node::Loop(found) = node { Some(found) } else { None })
     }
 
     pub fn runs(&self, statement: StmtId) -> bool {

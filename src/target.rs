@@ -16,11 +16,7 @@ pub struct Target {
 
 impl Target {
     pub fn masks(&self, ty: Ty) -> bool {
-        if ty.bytes() >= 4 {
-            self.masks_words
-        } else {
-            self.masks_bytes
-        }
+        if ty.bytes() >= 4 { self.masks_words } else { self.masks_bytes }
     }
 
     /// Whether lanes that are `stride` elements apart are best moved as whole vectors under a mask.
@@ -35,10 +31,6 @@ impl Target {
 
     /// The second-level cache of one core: processors with 512-bit vectors have a megabyte or more.
     pub fn private_cache_bytes(&self) -> usize {
-        if self.vector_bytes >= 64 {
-            1 << 20
-        } else {
-            1 << 19
-        }
+        if self.vector_bytes >= 64 { 1 << 20 } else { 1 << 19 }
     }
 }

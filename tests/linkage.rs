@@ -1,11 +1,11 @@
 //! What was linked: isl with the settings of `.cargo/isl.site`, and the LLVM of the chosen feature.
 
-use std::ffi::{c_char, CStr};
+use std::ffi::{CStr, c_char};
 
 use isl_rs as _;
 use polytile::llvm::sys::core::LLVMGetVersion;
 
-extern "C" {
+unsafe extern "C" {
     fn isl_version() -> *const c_char;
 }
 

@@ -75,7 +75,7 @@ class Toolchain:
         return kind == POLYTILE and "parallel" in self.options.split()
 
     def rustc(self, kind: str) -> list[str]:
-        command = ["RUSTC_BOOTSTRAP=1", "rustc", "--edition=2021", "-Copt-level=3", "-Ccodegen-units=1"]
+        command = ["RUSTC_BOOTSTRAP=1", "rustc", "--edition=2024", "-Copt-level=3", "-Ccodegen-units=1"]
         command += [f"-Ctarget-cpu={self.march}"]
         if kind == POLYTILE:
             command += [f"-Zllvm-plugins={self.plugin}"]

@@ -52,7 +52,7 @@ impl Affine {
     /// `None` if the expression uses a variable that has no range.
     pub fn range(self, variables: &[Option<Interval>; VARIABLE_COUNT]) -> Option<Interval> {
         let mut sum = Interval { low: self.constant.into(), high: self.constant.into() };
-        for (&coefficient, range) in self.coefficients.iter().zip(variables).filter(|(&c, _)| c != 0) {
+        for (&coefficient, range) in self.coefficients.iter().zip(variables).filter(|&(&c, _)| c != 0) {
             let ends = [(*range)?.low, (*range)?.high].map(|end| end * i64::from(coefficient));
             sum.low += ends[0].min(ends[1]);
             sum.high += ends[0].max(ends[1]);

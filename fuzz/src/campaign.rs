@@ -4,13 +4,13 @@
 
 use std::path::PathBuf;
 use std::slice;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
 use crate::configuration::Configuration;
-use crate::generate::{generate, Family};
+use crate::generate::{Family, generate};
 use crate::kernel::Kernel;
 use crate::reproducer;
 use crate::shrink::shrink;
@@ -78,7 +78,7 @@ impl Campaign {
             }
             let mut tally = tally.lock().expect("a worker panicked");
             tally.add(configuration.mode(), verdict);
-            if tally.programs() % PROGRESS_INTERVAL == 0 {
+            if tally.programs().is_multiple_of(PROGRESS_INTERVAL) {
                 eprintln!("{} of {} programs, {} failed", tally.programs(), self.count, tally.failures);
             }
         }

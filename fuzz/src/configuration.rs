@@ -75,11 +75,7 @@ pub fn harness_command(tools: &Tools) -> Command {
 
 impl Configuration {
     pub fn language(self) -> Language {
-        if self.route == Route::Flang {
-            Language::Fortran
-        } else {
-            Language::C
-        }
+        if self.route == Route::Flang { Language::Fortran } else { Language::C }
     }
 
     /// Left to itself, flang fuses whichever multiplications and additions end up side by side.

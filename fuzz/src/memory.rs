@@ -3,7 +3,7 @@
 //! Buffers are no longer than the footprint needs, so that a stray access meets a guard page.
 
 use crate::affine::{Affine, SIZE_COUNT};
-use crate::footprint::{measure, Footprint};
+use crate::footprint::{Footprint, measure};
 use crate::kernel::{Kernel, Language, Layout};
 
 /// How far a row length written as `size + constant` may exceed the size.

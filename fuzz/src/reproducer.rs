@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::configuration::{harness_command, Command, Configuration, Tools};
+use crate::configuration::{Command, Configuration, Tools, harness_command};
 use crate::kernel::Kernel;
 use crate::render::render;
 use crate::trial::{Fault, HARNESS, INTERNAL_ERROR, TIMEOUT_SECONDS};

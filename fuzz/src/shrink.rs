@@ -198,7 +198,7 @@ fn rewrite_value(value: &mut Value, rewrite: Rewrite) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::generate::{generate, FAMILIES};
+    use crate::generate::{FAMILIES, generate};
     use crate::kernel::Language;
     use crate::render::render;
 

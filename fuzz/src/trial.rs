@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fmt, fs, process};
 
-use anyhow::{ensure, Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::configuration::{harness_command, Command, Configuration, Tools};
+use crate::configuration::{Command, Configuration, Tools, harness_command};
 use crate::kernel::Kernel;
 use crate::render::render;
 use crate::transcript::{self, Run};
@@ -105,7 +105,7 @@ impl Workshop {
             diagnostics += &String::from_utf8_lossy(&built.stderr);
             match built.status.code() {
                 _ if diagnostics.contains(INTERNAL_ERROR) => {
-                    return Ok(Outcome::Failed(Fault::InternalError))
+                    return Ok(Outcome::Failed(Fault::InternalError));
                 }
                 Some(0) => {}
                 Some(TIMED_OUT) => return Ok(Outcome::Failed(Fault::CompilerTimeout)),

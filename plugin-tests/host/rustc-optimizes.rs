@@ -13,7 +13,7 @@
 
 use std::panic::{catch_unwind, set_hook, AssertUnwindSafe};
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 pub fn multiply(n: usize, a: &[f64], b: &[f64], c: &mut [f64]) {
     // REMARK-DAG: rustc-optimizes.rs:[[@LINE+1]]:{{[0-9]+}} polytile (success): optimized
@@ -26,7 +26,7 @@ pub fn multiply(n: usize, a: &[f64], b: &[f64], c: &mut [f64]) {
     }
 }
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 pub fn halve(values: &mut [f64]) {
     // REMARK-DAG: rustc-optimizes.rs:[[@LINE+1]]:{{[0-9]+}} polytile (missed): not optimized
     for value in values {

@@ -11,7 +11,7 @@
 // RUN: FileCheck %s --check-prefix ERROR < %t.errors
 // ERROR: unknown option 'froce'; did you mean 'force'?
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 pub fn answer() -> i32 {
     42
 }

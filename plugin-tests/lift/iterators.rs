@@ -5,7 +5,7 @@
 include!("Inputs/numbers.rs");
 
 // CHECK-DAG: polytile: zipped: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn zipped(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
     for i in 0..n {
@@ -17,7 +17,7 @@ fn zipped(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
 }
 
 // CHECK-DAG: polytile: exact_chunks: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn exact_chunks(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
     for (cr, ar) in c.chunks_exact_mut(n).zip(a.chunks_exact(k)) {
@@ -30,7 +30,7 @@ fn exact_chunks(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
 }
 
 // CHECK-DAG: polytile: zipped_chunks: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn zipped_chunks(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
     for (cr, ar) in c.chunks_mut(n).zip(a.chunks(k)) {
@@ -41,7 +41,7 @@ fn zipped_chunks(a: &[f32], b: &[f32], c: &mut [f32], n: usize, k: usize) {
 }
 
 // CHECK-DAG: polytile: chunks: optimized 1, too small {{[0-9]+}}, overlap 0, assumption 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn chunks(a: &[f64], y: &mut [f64], n: usize) {
     for r in a.chunks(n) {
@@ -52,7 +52,7 @@ fn chunks(a: &[f64], y: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: enumerated_chunks: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn enumerated_chunks(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     for (i, r) in c.chunks_mut(n).enumerate() {
@@ -63,7 +63,7 @@ fn enumerated_chunks(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: columns_by_step: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn columns_by_step(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     for i in 0..n {
@@ -74,7 +74,7 @@ fn columns_by_step(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: helper_with_an_assertion: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn helper_with_an_assertion(a: &mut [f32], w: &[f32], x: &[f32], n: usize, k: usize) {
     let dot = |a: &[f32], b: &[f32]| -> f32 {
@@ -91,7 +91,7 @@ fn helper_with_an_assertion(a: &mut [f32], w: &[f32], x: &[f32], n: usize, k: us
 }
 
 // CHECK-DAG: polytile: taken: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn taken(a: &[f64], o: &mut [f64], n: usize) {
     for (i, r) in o.chunks_exact_mut(n).enumerate().take(n - 1) {
@@ -102,7 +102,7 @@ fn taken(a: &[f64], o: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: windows: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn windows(x: &[f32], h: &[f32], y: &mut [f32]) {
     for (o, w) in y.iter_mut().zip(x.windows(h.len())) {
@@ -111,7 +111,7 @@ fn windows(x: &[f32], h: &[f32], y: &mut [f32]) {
 }
 
 // CHECK-DAG: polytile: filled_rows: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn filled_rows(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     for i in 0..n {
@@ -125,7 +125,7 @@ fn filled_rows(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: new_rows: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn new_rows(a: &[Vec<f64>], b: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let (n, m, p) = (a.len(), b[0].len(), b.len());
@@ -143,7 +143,7 @@ fn new_rows(a: &[Vec<f64>], b: &[Vec<f64>]) -> Vec<Vec<f64>> {
 }
 
 // CHECK-DAG: polytile: nearest_rows: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn nearest_rows(p: &[Vec<f32>], c: &[Vec<f32>], l: &mut [usize]) {
     for (x, o) in p.iter().zip(l.iter_mut()) {
@@ -159,7 +159,7 @@ fn nearest_rows(p: &[Vec<f32>], c: &[Vec<f32>], l: &mut [usize]) {
 }
 
 // CHECK-DAG: polytile: vector_inside: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn vector_inside(a: &mut [f32], n: usize, m: usize) {
     for j in 0..m {
@@ -174,7 +174,7 @@ fn vector_inside(a: &mut [f32], n: usize, m: usize) {
 }
 
 // CHECK-DAG: polytile: swapped_vectors: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn swapped_vectors(a: &mut [f64], n: usize, steps: usize) {
     let (mut u, mut v) = (a.to_vec(), a.to_vec());
@@ -191,7 +191,7 @@ fn swapped_vectors(a: &mut [f64], n: usize, steps: usize) {
 
 // The slice below the pivot shrinks by a row in each step, and may end in part of one.
 // CHECK-DAG: polytile: rows_below: optimized 2,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn rows_below(a: &mut [f32], n: usize) {
     for k in 0..n {

@@ -5,7 +5,7 @@
 include!("Inputs/numbers.rs");
 
 // CHECK-DAG: polytile: reversed: optimized 1, too small {{[0-9]+}}, overlap 0, assumption 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn reversed(u: &[f64], x: &mut [f64], n: usize) {
     for i in (0..n).rev() {
@@ -18,7 +18,7 @@ fn reversed(u: &[f64], x: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: inclusive_triangle: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn inclusive_triangle(a: &mut [f64], n: usize) {
     for i in 0..n {
@@ -33,7 +33,7 @@ fn inclusive_triangle(a: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: inclusive: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn inclusive(u: &[f64], v: &mut [f64], n: usize) {
     let w = n + 2;
@@ -45,7 +45,7 @@ fn inclusive(u: &[f64], v: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: inclusive_and_signed: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn inclusive_and_signed(s: &[u8], d: &mut [u8], w: i32, h: i32, r: i32) {
     for y in 0..h {
@@ -64,7 +64,7 @@ fn inclusive_and_signed(s: &[u8], d: &mut [u8], w: i32, h: i32, r: i32) {
 }
 
 // CHECK-DAG: polytile: inclusive_sum: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn inclusive_sum(a: &[f64], o: &mut [f64], n: usize) {
     for i in 0..n {
@@ -73,7 +73,7 @@ fn inclusive_sum(a: &[f64], o: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: stepped: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn stepped(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
     for ii in (0..n).step_by(32) {
@@ -90,7 +90,7 @@ fn stepped(a: &[f64], b: &[f64], c: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: saturating: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn saturating(s: &[f32], d: &mut [f32], w: usize, h: usize, r: usize) {
     for y in 0..h {
@@ -105,7 +105,7 @@ fn saturating(s: &[f32], d: &mut [f32], w: usize, h: usize, r: usize) {
 }
 
 // CHECK-DAG: polytile: signed_offsets: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn signed_offsets(s: &[f32], k: &[f32], d: &mut [f32], w: usize, h: usize, n: usize) {
     for y in 0..h {
@@ -126,7 +126,7 @@ fn signed_offsets(s: &[f32], k: &[f32], d: &mut [f32], w: usize, h: usize, n: us
 }
 
 // CHECK-DAG: polytile: inclusive_reversed: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn inclusive_reversed(a: &mut [f64], n: usize) {
     for i in (0..=n - 2).rev() {
@@ -137,7 +137,7 @@ fn inclusive_reversed(a: &mut [f64], n: usize) {
 }
 
 // CHECK-DAG: polytile: wrapping: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn wrapping(a: &[u8], b: &mut [u8], n: usize) {
     for i in 0..n {
@@ -148,7 +148,7 @@ fn wrapping(a: &[u8], b: &mut [u8], n: usize) {
 }
 
 // CHECK-DAG: polytile: narrow_counters: optimized 1,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn narrow_counters(a: &[i16], b: &[i16], c: &mut [i32], n: u32) {
     for i in 0..n {
@@ -163,7 +163,7 @@ fn narrow_counters(a: &[i16], b: &[i16], c: &mut [i32], n: u32) {
 }
 
 // CHECK-DAG: polytile: swapped_with_a_local: optimized 2,
-#[no_mangle]
+#[unsafe(no_mangle)]
 #[inline(never)]
 fn swapped_with_a_local(grid: &mut Vec<f64>, n: usize, steps: u32) {
     let mut next = grid.clone();

@@ -10,8 +10,8 @@ mod solvable;
 #[cfg(test)]
 mod tests;
 
-pub use bounds::{eliminate, interval, Interval};
+pub use bounds::{Interval, eliminate, interval};
 pub use cond::Cond;
 pub use division::{divide, leading, without};
-pub use poly::{gcd, Monomial, Poly, Term, Var};
+pub use poly::{Monomial, Poly, Term, Var, gcd};
 pub use solvable::is_solvable;

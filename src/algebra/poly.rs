@@ -4,7 +4,7 @@
 //! untrusted values keeps them within 64 bits first.
 
 use super::Cond;
-use smallvec::{smallvec, SmallVec};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
@@ -31,18 +31,14 @@ pub enum Term {
 }
 
 /// A sorted product of variables.
-pub type Monomial = SmallVec<[Var; 1]>;
+pub type Monomial = SmallVec<Var, 1>;
 
 /// Sorted by monomial, and no coefficient is zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Poly(Vec<(Monomial, i128)>);
 
 pub fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 {
-        a.abs()
-    } else {
-        gcd(b, a % b)
-    }
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl Var {
@@ -76,7 +72,7 @@ impl Poly {
     }
 
     pub fn var(var: Var) -> Self {
-        Self::monomial(smallvec![var], 1)
+        Self::monomial([var].into(), 1)
     }
 
     pub fn iter(depth: usize) -> Self {

@@ -1,7 +1,7 @@
 //! Whether linear inequalities have an integer solution, where eliminating variables settles that.
 //! For the small systems of loop bounds it nearly always does, and far sooner than isl.
 
-use super::{gcd, Cond, Var};
+use super::{Cond, Var, gcd};
 
 /// The coefficient of each variable, and last the constant, of something that is at least zero.
 type Row = Vec<i128>;
@@ -81,10 +81,9 @@ fn eliminate_all(mut rows: Vec<Row>) -> Option<bool> {
             for high in bounds.iter().filter(|row| row[column] < 0) {
                 let mut sum =
                     Row::from_iter(low.iter().zip(high).map(|(a, b)| b * low[column] - a * high[column]));
-                if let common @ 2.. =
-                    sum[..count]
-                        .iter()
-                        .fold(0, |common, value| if common == 1 { 1 } else { gcd(*value, common) })
+                if let common @ 2.. = sum[..count]
+                    .iter()
+                    .fold(0, |common, value| if common == 1 { 1 } else { gcd(*value, common) })
                 {
                     sum.iter_mut().for_each(|value| *value = value.div_euclid(common));
                 }

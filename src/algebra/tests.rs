@@ -1,7 +1,7 @@
 //! Every simplification keeps the value that plain integer arithmetic gives.
 
 use super::*;
-use crate::testing::{check, Point};
+use crate::testing::{Point, check};
 use proptest::prelude::*;
 
 const CASES: u32 = 2000;

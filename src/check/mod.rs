@@ -11,7 +11,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-pub use step::{field, Reason, Span, Step, ROW};
+pub use step::{ROW, Reason, Span, Step, field};
 
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};

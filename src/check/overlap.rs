@@ -2,7 +2,7 @@
 //! This tests that wherever one of the two is written. `errno` counts as an array that calls write.
 
 use super::ranges::scaled;
-use super::{field, Checker, Reason, Span, Step, ROW};
+use super::{Checker, ROW, Reason, Span, Step, field};
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};
 use crate::model::{ArrayId, Invariant, InvariantId, StmtId, Storage, TableField, Touch, Ty};
@@ -110,15 +110,15 @@ impl Checker<'_> {
         let scop = self.scop;
         let (mut extents, mut cells) = (Vec::new(), Vec::new());
         for id in scop.array_ids() {
-            if let Storage::Memory { base, .. } = scop[id].storage {
-                if let Invariant::Cell { base, offset } = *scop.invariants.node(base) {
-                    cells.push((base, offset));
-                    extents.push(Extent {
-                        written: true,
-                        ..Extent::read(base.poly() + offset, scop[id].element.bytes())
-                    });
-                    continue;
-                }
+            if let Storage::Memory { base, .. } = scop[id].storage
+                && let Invariant::Cell { base, offset } = *scop.invariants.node(base)
+            {
+                cells.push((base, offset));
+                extents.push(Extent {
+                    written: true,
+                    ..Extent::read(base.poly() + offset, scop[id].element.bytes())
+                });
+                continue;
             }
             let is_visible = matches!(scop[id].storage, Storage::Memory { .. } | Storage::Rows(_));
             if scop.touches(id).next().is_none()

@@ -1,7 +1,7 @@
 //! The steps of the run-time check as IR.
 
-use super::values::Values;
 use super::Generator;
+use super::values::Values;
 use crate::algebra::{Cond, Poly};
 use crate::check::{Reason, Step};
 use crate::llvm::{Block, Builder, Value};

@@ -1,10 +1,10 @@
 //! Loads and stores of scalars and vectors. No lane whose guard is false touches its address.
 
-use super::check::nowhere;
 use super::Generator;
+use super::check::nowhere;
 use crate::algebra::Poly;
 use crate::llvm::{Shape, Value};
-use crate::loops::{Transfer, LANE};
+use crate::loops::{LANE, Transfer};
 use crate::model::{ArrayId, Cast, Place, Storage, Ty};
 use std::collections::HashMap;
 

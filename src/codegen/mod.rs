@@ -17,7 +17,7 @@ mod scratch;
 mod values;
 
 pub use clean_up::clean_up;
-pub use host::{insert_calls, Version};
+pub use host::{Version, insert_calls};
 
 use crate::algebra::{Cond, Var};
 use crate::check::{Reason, Step};
@@ -69,11 +69,7 @@ impl Definition {
     /// for each output follows them.
     pub fn inputs(&self) -> Vec<(InvariantId, usize)> {
         let input = |id| {
-            if let Invariant::Input(index) = self.invariants.node(id) {
-                Some((id, *index))
-            } else {
-                None
-            }
+            if let Invariant::Input(index) = self.invariants.node(id) { Some((id, *index)) } else { None }
         };
         self.invariants_in_use().iter().copied().filter_map(input).collect()
     }

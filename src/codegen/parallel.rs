@@ -1,7 +1,7 @@
 //! Threads. Each parallel loop is a function that a team of the OpenMP runtime runs; the threads take
 //! chunks of its iterations from a shared counter, and each has scratch memory of its own.
 
-use super::{pipeline, Generator};
+use super::{Generator, pipeline};
 use crate::algebra::{Poly, Var};
 use crate::llvm::{Builder, Function, Value};
 use crate::loops::{Code, For, Layout};

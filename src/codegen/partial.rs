@@ -6,9 +6,9 @@
 //! ```
 
 use super::Generator;
-use crate::algebra::{interval, Cond};
+use crate::algebra::{Cond, interval};
 use crate::llvm::{Shape, Value};
-use crate::loops::{Run, Step, StepId, Transfer, LANE};
+use crate::loops::{LANE, Run, Step, StepId, Transfer};
 use crate::model::Ty;
 use std::ops::Range;
 

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::algebra::Poly;
-use crate::check::{field, Reason, Span, ROW};
+use crate::check::{ROW, Reason, Span, field};
 use crate::llvm::{Builder, Function, Value};
 use crate::model::{Binary, Cast, FastMath, Operation, Predicate, TableField, Ty};
 

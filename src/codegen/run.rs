@@ -1,7 +1,7 @@
 //! A straight run of steps.
 
-use super::memory::Guards;
 use super::Generator;
+use super::memory::Guards;
 use crate::llvm::{Shape, Value};
 use crate::loops::{Register, Run, Step, StepId};
 use crate::model::{Binary, Errno, FastMath, Operation, Predicate, Storage, Ty};

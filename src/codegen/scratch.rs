@@ -4,7 +4,7 @@ use super::Generator;
 use crate::algebra::Poly;
 use crate::check::Reason;
 use crate::llvm::Value;
-use crate::loops::{Layout, ALIGNMENT};
+use crate::loops::{ALIGNMENT, Layout};
 use crate::model::{Binary, Cast, Predicate, Ty};
 
 impl Generator<'_> {

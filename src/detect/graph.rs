@@ -210,7 +210,7 @@ impl Graph {
         }
     }
 
-    pub fn all_blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+    pub fn all_blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len()).map(BlockId)
     }
 

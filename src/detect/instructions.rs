@@ -1,6 +1,6 @@
 //! What an instruction does besides giving a value, and whether a SCoP may contain it.
 
-use super::{Obstacle, Rejection, GENERATED};
+use super::{GENERATED, Obstacle, Rejection};
 use crate::llvm::{Opcode, Value};
 use crate::model::Errno;
 

@@ -8,7 +8,7 @@ mod instructions;
 mod rejection;
 
 pub use graph::{BlockId, Graph, Level, Node, Segment};
-pub use instructions::{call_behind_verdict, effect_of, is_version_call, requested_bytes, Effect};
+pub use instructions::{Effect, call_behind_verdict, effect_of, is_version_call, requested_bytes};
 pub use rejection::{Obstacle, Rejection};
 
 use crate::llvm::{Block, Opcode, Value};

@@ -1,7 +1,7 @@
 //! Why a nest was declined, in the user's terms.
 
 use crate::isl;
-use crate::llvm::{demangle, Value};
+use crate::llvm::{Value, demangle};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Obstacle {
@@ -31,11 +31,17 @@ pub enum Obstacle {
     Indirect,
     #[error("one array is indexed with strides that fit no common shape; index it the same way throughout")]
     Shape,
-    #[error("a size or pointer is loaded only under a data-dependent condition; copy it to a local before the nest")]
+    #[error(
+        "a size or pointer is loaded only under a data-dependent condition; copy it to a local before the nest"
+    )]
     GuardedLoad,
-    #[error("the address of a variable that is declared inside it is kept or passed on; declare it before the nest")]
+    #[error(
+        "the address of a variable that is declared inside it is kept or passed on; declare it before the nest"
+    )]
     Lifetime,
-    #[error("it allocates or frees memory that outlives an iteration; size containers before the nest and assign by index")]
+    #[error(
+        "it allocates or frees memory that outlives an iteration; size containers before the nest and assign by index"
+    )]
     Allocation,
     #[error("it has more than {1} {0}, the limit")]
     Limit(&'static str, usize),

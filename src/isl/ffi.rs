@@ -12,7 +12,7 @@ pub const OUT: c_int = 3;
 pub const SET: c_int = OUT;
 pub const DIV: c_int = 4;
 
-extern "C" {
+unsafe extern "C" {
     pub fn free(memory: Raw);
     pub fn isl_ctx_alloc() -> Raw;
     pub fn isl_ctx_free(_: Raw);

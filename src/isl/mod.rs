@@ -14,7 +14,7 @@ mod ffi;
 mod set;
 pub mod text;
 
-pub use ast::{generate_loops, AstNode};
+pub use ast::{AstNode, generate_loops};
 pub use set::Set;
 
 use std::rc::Rc;
@@ -65,7 +65,7 @@ impl Context {
     }
 
     fn raw(&self) -> ffi::Raw {
-        self.0 .0
+        self.0.0
     }
 }
 

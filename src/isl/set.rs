@@ -2,7 +2,7 @@
 
 use super::convert::{self, integer};
 use super::ffi::*;
-use super::{count, truth, Context, Error, Owned, Result};
+use super::{Context, Error, Owned, Result, count, truth};
 use crate::algebra::{Cond, Poly};
 
 /// Dimension `n` of a set is `Iter(n)` in the polynomials that go in and come out.

@@ -5,9 +5,9 @@
 
 use super::convert::{c_string, numbered, parameter_space, string};
 use super::ffi::*;
-use super::{count, Context, Error, Owned, Result, Set};
+use super::{Context, Error, Owned, Result, Set, count};
 use crate::algebra::{Cond, Poly};
-use std::ffi::{c_char, CString};
+use std::ffi::{CString, c_char};
 
 /// isl's parser recurses on brackets and signs, and its budget does not bound that.
 const LONGEST_TEXT: usize = 16 << 10;
@@ -23,7 +23,9 @@ pub enum ParseError {
     Syntax,
     #[error("there is no parameter '{0}'")]
     UnknownParameter(String),
-    #[error("it is longer than {LONGEST_TEXT} bytes or has more than {DEEPEST_NESTING} levels of brackets, the limits")]
+    #[error(
+        "it is longer than {LONGEST_TEXT} bytes or has more than {DEEPEST_NESTING} levels of brackets, the limits"
+    )]
     TooLarge,
     #[error("powers and rational sets are not supported")]
     Unsupported,
@@ -57,9 +59,11 @@ pub struct Relation {
 }
 
 unsafe fn take_text(text: *mut c_char) -> Result<String> {
-    let owned = string(text);
-    free(text.cast());
-    owned.ok_or(Error)
+    unsafe {
+        let owned = string(text);
+        free(text.cast());
+        owned.ok_or(Error)
+    }
 }
 
 /// The indices of the parameters that constrain `set`; none if it is the result of a failure.
@@ -112,17 +116,19 @@ impl Notation {
 
     /// Gives the parameters of a set that was just read their inner names.
     unsafe fn adopt(&self, context: &Context, raw: Raw) -> std::result::Result<Set, ParseError> {
-        let raw = isl_set_drop_unused_params(isl_set_reset_tuple_id(isl_set_flatten(raw)));
-        let dims = count(isl_set_dim(raw, SET));
-        let mut set = Set::own(context, raw, dims.unwrap_or(0));
-        let params = count(isl_set_dim(raw, PARAM)).map_err(|_| ParseError::Syntax)?;
-        for position in 0..params {
-            let name = string(isl_set_get_dim_name(set.raw, PARAM, position as _)).unwrap_or_default();
-            let known = self.0.iter().find(|(_, other)| *other == name);
-            let inner = format!("p{}", known.ok_or(ParseError::UnknownParameter(name))?.0);
-            set.raw = isl_set_set_dim_name(set.raw, PARAM, position as _, c_string(&inner).as_ptr());
+        unsafe {
+            let raw = isl_set_drop_unused_params(isl_set_reset_tuple_id(isl_set_flatten(raw)));
+            let dims = count(isl_set_dim(raw, SET));
+            let mut set = Set::own(context, raw, dims.unwrap_or(0));
+            let params = count(isl_set_dim(raw, PARAM)).map_err(|_| ParseError::Syntax)?;
+            for position in 0..params {
+                let name = string(isl_set_get_dim_name(set.raw, PARAM, position as _)).unwrap_or_default();
+                let known = self.0.iter().find(|(_, other)| *other == name);
+                let inner = format!("p{}", known.ok_or(ParseError::UnknownParameter(name))?.0);
+                set.raw = isl_set_set_dim_name(set.raw, PARAM, position as _, c_string(&inner).as_ptr());
+            }
+            Ok(set)
         }
-        Ok(set)
     }
 
     /// Reads a set and the name of its tuple.

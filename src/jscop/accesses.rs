@@ -2,7 +2,7 @@
 //! likewise for writes.
 
 use super::document::{AccessEntry, AccessKind};
-use super::{counted, nearest, refuse, Cause, Checked, Imported, Mistake};
+use super::{Cause, Checked, Imported, Mistake, counted, nearest, refuse};
 use crate::algebra::{Cond, Poly};
 use crate::isl::text::Relation;
 use crate::model::print::{covered_elements, listed_accesses};

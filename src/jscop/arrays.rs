@@ -2,7 +2,7 @@
 
 use super::document::{ArrayEntry, Size};
 use super::import::has_large_number;
-use super::{counted, refuse, Cause, Checked, Imported, Mistake};
+use super::{Cause, Checked, Imported, Mistake, counted, refuse};
 use crate::algebra::{Cond, Poly};
 use crate::model::print::identifier;
 use crate::model::{Array, ArrayId, Storage, Ty};

@@ -5,7 +5,7 @@
 use crate::algebra::{Cond, Poly};
 use crate::isl::{Result, Set};
 use crate::model::print::Names;
-use crate::model::{lexicographically_less, ArrayId, OpId, Scop, StmtId, Touch};
+use crate::model::{ArrayId, OpId, Scop, StmtId, Touch, lexicographically_less};
 
 /// A model, on the supposition that of its guarded writes only `taken` happens.
 struct Version<'a> {

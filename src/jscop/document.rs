@@ -68,11 +68,7 @@ pub enum AccessKind {
 
 impl AccessKind {
     pub fn of(op: &crate::model::Op) -> Self {
-        if op.is_store() {
-            Self::Write
-        } else {
-            Self::Read
-        }
+        if op.is_store() { Self::Write } else { Self::Read }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::document::{AccessEntry, AccessKind, ArrayEntry, Document, Size, StatementEntry};
 use crate::algebra::Poly;
 use crate::isl::Result;
-use crate::model::print::{listed_accesses, Names, Printer};
+use crate::model::print::{Names, Printer, listed_accesses};
 use crate::model::{Access, Scop, StmtId};
 
 /// `name` is the region's, and `location` its place in the source.

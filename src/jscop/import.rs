@@ -1,10 +1,10 @@
 //! Applies a document to the model that it was written for.
 
 use super::document::{Document, StatementEntry};
-use super::{accesses, arrays, dataflow, nearest, refuse, schedule, Cause, Checked, Mistake};
+use super::{Cause, Checked, Mistake, accesses, arrays, dataflow, nearest, refuse, schedule};
 use crate::algebra::{Poly, Var};
-use crate::isl::text::Relation;
 use crate::isl::Set;
+use crate::isl::text::Relation;
 use crate::model::print::{Names, Printer};
 use crate::model::{Scop, StmtId};
 

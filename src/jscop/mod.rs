@@ -17,7 +17,7 @@ mod tests;
 
 pub use document::{Document, MAX_FILE_BYTES};
 pub use export::export;
-pub use import::{import, Imported};
+pub use import::{Imported, import};
 pub use path::{file_name, safe_stem};
 
 /// What is wrong with a file, and where.
@@ -37,11 +37,7 @@ impl Cause {
     fn at(self, place: impl Into<String>) -> Mistake {
         // Causes quote the file, which may hold line breaks and terminal codes.
         let visible = |letter: char| {
-            if letter.is_control() {
-                letter.escape_debug().collect()
-            } else {
-                letter.to_string()
-            }
+            if letter.is_control() { letter.escape_debug().collect() } else { letter.to_string() }
         };
         Mistake { place: place.into(), cause: self.0.chars().map(visible).collect() }
     }

@@ -1,9 +1,9 @@
 //! The order that a file asks for, and whether it is legal.
 
-use super::{counted, dataflow, refuse, Cause, Checked, Imported};
+use super::{Cause, Checked, Imported, counted, dataflow, refuse};
 use crate::algebra::{Cond, Poly};
 use crate::isl::{self, Set};
-use crate::model::{dependences, lexicographically_less, Dependence, Hazard, Scop, StmtId};
+use crate::model::{Dependence, Hazard, Scop, StmtId, dependences, lexicographically_less};
 
 const MOST_DIMENSIONS: usize = 32;
 

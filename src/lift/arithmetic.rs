@@ -1,10 +1,10 @@
 //! Integer instructions on polynomials.
 
-use super::evaluate::{bits, Evaluator};
-use super::linear::{ensure, or_opaque, Evaluated, Linear, Opaque};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Evaluated, Linear, Opaque, ensure, or_opaque};
 use super::phases::is_parity;
 use super::quotients::{floor, wrap_around};
-use crate::algebra::{divide, Cond, Poly};
+use crate::algebra::{Cond, Poly, divide};
 use crate::detect::BlockId;
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, InvariantId, Operation, Ty};
@@ -189,11 +189,7 @@ impl Evaluator<'_> {
         let mut result = || {
             let width = bits(call.operand(0))?;
             let exact = |x: Linear| {
-                if kind.starts_with('s') {
-                    x.exactly_signed(width)
-                } else {
-                    x.exactly_unsigned(width)
-                }
+                if kind.starts_with('s') { x.exactly_signed(width) } else { x.exactly_unsigned(width) }
             };
             let (a, b) =
                 (exact(self.value(call.operand(0), here)?), exact(self.value(call.operand(1), here)?));

@@ -5,7 +5,7 @@ use super::linear::Base;
 use super::locals::{leads_to_local, local_bytes};
 use super::memory::same_array;
 use super::shape;
-use crate::algebra::{gcd, Poly, Var};
+use crate::algebra::{Poly, Var, gcd};
 use crate::detect::{Extent, Obstacle, Rejection};
 use crate::model::{
     Array, ArrayId, Invariant, InvariantId, MemoryKind, Operation, Scop, Statement, Storage, Ty,

@@ -1,13 +1,13 @@
 //! Translates each statement's instructions into a body, with scalars for the values that cross
 //! from one statement to another.
 
-use super::arrays::{new_array, FlatArray};
+use super::arrays::{FlatArray, new_array};
 use super::linear::{Base, Linear};
 use super::memory::why_no_address;
-use super::statements::{unsupported, Lifter};
+use super::statements::{Lifter, unsupported};
 use super::uses::Source;
 use crate::algebra::Poly;
-use crate::detect::{effect_of, Effect, Obstacle, Rejection};
+use crate::detect::{Effect, Obstacle, Rejection, effect_of};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::*;
 
@@ -160,7 +160,7 @@ impl Lifter<'_, '_> {
                 self.access_scalar(at, array, None, 1)
             }
             Source::Intra | Source::Inter(_) | Source::Block | Source::Unsupported => {
-                return Err(unsupported(value))
+                return Err(unsupported(value));
             }
         };
         self.drafts[at.statement.0].values.insert(lane, op);

@@ -3,7 +3,7 @@
 
 use super::evaluate::Evaluator;
 use super::memory::pointers;
-use crate::detect::{effect_of, requested_bytes, BlockId, Effect};
+use crate::detect::{BlockId, Effect, effect_of, requested_bytes};
 use crate::llvm::{Opcode, Value};
 use crate::model::Ty;
 use std::collections::{HashMap, HashSet};

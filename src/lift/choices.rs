@@ -1,8 +1,8 @@
 //! Values that depend on an affine condition: selections, and PHIs where branches meet.
 
-use super::evaluate::{bits, Evaluator};
-use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Opaque};
-use crate::algebra::{divide, Cond, Poly, Var};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Base, Evaluated, Linear, Opaque, ensure, or_opaque};
+use crate::algebra::{Cond, Poly, Var, divide};
 use crate::detect::{BlockId, Node};
 use crate::llvm::{Opcode, Value};
 use crate::model::InvariantId;

@@ -13,8 +13,8 @@ use super::arrays::FlatArray;
 use super::domains::trip_count;
 use super::evaluate::Evaluator;
 use super::linear::Linear;
-use crate::algebra::{divide, leading, Cond, Monomial, Poly, Term, Var};
-use crate::detect::{Extent, Obstacle, Rejection, MAX_DEPTH};
+use crate::algebra::{Cond, Monomial, Poly, Term, Var, divide, leading};
+use crate::detect::{Extent, MAX_DEPTH, Obstacle, Rejection};
 use crate::isl::Set;
 use crate::model::{Assumption, Need, Op, Scop};
 

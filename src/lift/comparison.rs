@@ -2,8 +2,8 @@
 
 use super::collapsed::will_be_affine;
 use super::condition::Test;
-use super::evaluate::{bits, Evaluator};
-use super::linear::{ensure, or_opaque, Base, Evaluated, Linear};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Base, Evaluated, Linear, ensure, or_opaque};
 use crate::algebra::{Cond, Poly};
 use crate::detect::{BlockId, Extent};
 use crate::llvm::Value;

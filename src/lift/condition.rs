@@ -1,9 +1,9 @@
 //! Branch conditions as conditions on polynomials.
 
-use super::evaluate::{bits, Evaluator};
-use super::linear::{ensure, or_opaque, Evaluated, Needs, Opaque};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Evaluated, Needs, Opaque, ensure, or_opaque};
 use crate::algebra::{Cond, Poly, Var};
-use crate::detect::{call_behind_verdict, BlockId};
+use crate::detect::{BlockId, call_behind_verdict};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Cast, Need, Operation, Predicate, Ty};
 

@@ -1,8 +1,8 @@
 //! Sorts a region's branches into affine ones, checks that must pass, and those that depend on data.
 
+use super::Failure;
 use super::evaluate::Evaluator;
 use super::linear::{Evaluated, Needs, Opaque};
-use super::Failure;
 use crate::algebra::Cond;
 use crate::detect::{BlockId, Node, Obstacle, Segment};
 use crate::model::InvariantId;
@@ -49,10 +49,10 @@ impl Control {
                 control.needs.push((block, needs));
                 control.checks.push((block, cond));
                 control.edges.insert((block, only), Cond::TRUE);
-            } else if let Err(opaque) = control.affine_branch(evaluator, block) {
-                if opaque.wish.is_some() || control.entangle(evaluator, block).is_none() {
-                    return Err(Failure::new(opaque, Obstacle::Exit.at(end)));
-                }
+            } else if let Err(opaque) = control.affine_branch(evaluator, block)
+                && (opaque.wish.is_some() || control.entangle(evaluator, block).is_none())
+            {
+                return Err(Failure::new(opaque, Obstacle::Exit.at(end)));
             }
             reached.extend(successors.iter().filter(|to| control.can_take(block, **to)));
         }

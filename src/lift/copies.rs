@@ -58,7 +58,7 @@ impl Lifter<'_, '_> {
                 None => {
                     return Err(
                         Obstacle::Instruction("a memmove by a variable distance within one array").at(call)
-                    )
+                    );
                 }
             }
         }

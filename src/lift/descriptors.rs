@@ -5,12 +5,12 @@
 //! has the shape of the source, which the run-time check asks for, and if the copy never reads its own stores.
 
 use super::evaluate::Evaluator;
-use super::linear::{ensure, or_opaque, Base, Evaluated, Linear};
+use super::linear::{Base, Evaluated, Linear, ensure, or_opaque};
 use super::locals::leads_to_local;
 use crate::algebra::{Cond, Poly};
-use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle, Rejection};
+use crate::detect::{BlockId, Effect, Extent, Obstacle, Rejection, effect_of};
 use crate::llvm::{Opcode, Value};
-use crate::model::{lexicographically_less, Cast, Invariant, InvariantId, Operation, Scop, Touch, Ty};
+use crate::model::{Cast, Invariant, InvariantId, Operation, Scop, Touch, Ty, lexicographically_less};
 
 // Offsets in bytes. The last two are those of the first dimension.
 const ADDRESS: i128 = 0;

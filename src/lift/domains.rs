@@ -3,7 +3,7 @@
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::induction::threshold;
-use crate::algebra::{interval, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, interval};
 use crate::detect::{BlockId, Level, Node, Obstacle, Rejection};
 use crate::isl::{self, Context, Set};
 use crate::model::{Assumption, Need};

@@ -1,10 +1,10 @@
 //! Evaluates the IR's integers and pointers as polynomials in iterators and parameters.
 
-use super::linear::{ensure, or_opaque, Base, Binding, Evaluated, Linear, Opaque};
+use super::linear::{Base, Binding, Evaluated, Linear, Opaque, ensure, or_opaque};
 use super::phases::Phase;
 use super::rotations::Rotations;
 use crate::algebra::{Poly, Var};
-use crate::detect::{effect_of, BlockId, Effect, Graph, Region};
+use crate::detect::{BlockId, Effect, Graph, Region, effect_of};
 use crate::llvm::{Module, Opcode, Value};
 use crate::model::{Invariant, InvariantId, Invariants, TableField, Ty};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

@@ -1,10 +1,10 @@
 //! The tests that end loops, as bounds on their iterators.
 
 use super::condition::Test;
-use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, signed_max, Evaluated, Linear, Needs};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Evaluated, Linear, Needs, or_opaque, signed_max};
 use super::wishes::divisibility_wish;
-use crate::algebra::{leading, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, leading};
 use crate::detect::BlockId;
 use crate::llvm::Value;
 use crate::model::{InvariantId, Operation, Predicate};

@@ -11,8 +11,8 @@
 use super::arrays::FlatArray;
 use super::domains::trip_count;
 use super::evaluate::Evaluator;
-use super::shape::{upward, SHORTEST_ASSUMED_ROW};
-use crate::algebra::{divide, leading, Cond, Poly, Var};
+use super::shape::{SHORTEST_ASSUMED_ROW, upward};
+use crate::algebra::{Cond, Poly, Var, divide, leading};
 use crate::detect::{Obstacle, Rejection};
 use crate::isl::{self, Set};
 use crate::model::{Assumption, LoopId, Need, Scop, Statement, StmtId};

@@ -1,8 +1,8 @@
 //! PHIs as polynomials: counters, bumped pointers, and the values they have after their loop.
 
 use super::evaluate::Evaluator;
-use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Needs, Opaque};
-use crate::algebra::{interval, Cond, Poly, Var};
+use super::linear::{Base, Evaluated, Linear, Needs, Opaque, ensure, or_opaque};
+use crate::algebra::{Cond, Poly, Var, interval};
 use crate::detect::BlockId;
 use crate::llvm::Value;
 

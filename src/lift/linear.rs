@@ -129,11 +129,7 @@ impl Linear {
         let weaken = |need: Need| {
             let is_sign = need.low == 0 && need.high > 0 && need.value.varies();
             let value = Poly::select(cond.clone(), need.value.clone(), Poly::default());
-            if is_sign && value.is_affine() {
-                Need { value, ..need }
-            } else {
-                need
-            }
+            if is_sign && value.is_affine() { Need { value, ..need } } else { need }
         };
         self.needs = self.needs.into_iter().map(weaken).collect();
         self

@@ -1,10 +1,10 @@
 //! Memory that lives only inside the region. New code has a block of its own for each.
 
-use super::evaluate::{bits, Evaluator};
-use super::linear::{or_opaque, Base, Evaluated, Linear, Needs};
+use super::evaluate::{Evaluator, bits};
+use super::linear::{Base, Evaluated, Linear, Needs, or_opaque};
 use super::memory::pointers;
 use super::statements::Lifter;
-use crate::detect::{effect_of, is_version_call, requested_bytes, BlockId, Effect, Obstacle, Rejection};
+use crate::detect::{BlockId, Effect, Obstacle, Rejection, effect_of, is_version_call, requested_bytes};
 use crate::llvm::{Opcode, Use, Value};
 use crate::model::{Invariant, InvariantId};
 

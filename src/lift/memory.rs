@@ -1,5 +1,6 @@
 //! The region's loads and stores: their addresses.
 
+use super::Failure;
 use super::collapsed::will_be_affine;
 use super::control::Control;
 use super::descriptors::{Assignment, FIRST_STRIDE};
@@ -8,9 +9,8 @@ use super::linear::{Base, Binding, Linear, Opaque};
 use super::pointees::Candidate;
 use super::statements::unsupported;
 use super::wishes::divisibility_wish;
-use super::Failure;
 use crate::algebra::Var;
-use crate::detect::{effect_of, BlockId, Effect, Extent, Obstacle};
+use crate::detect::{BlockId, Effect, Extent, Obstacle, effect_of};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::Ty;
 use std::collections::{HashMap, HashSet};
@@ -76,7 +76,7 @@ impl Memory {
                             return Err(Failure::new(
                                 opaque,
                                 why_no_address(evaluator, pointer).at(instruction),
-                            ))
+                            ));
                         }
                     }
                 }
@@ -197,7 +197,7 @@ fn in_whole_elements(evaluator: &Evaluator, address: Linear, ty: Option<Ty>) -> 
         {
             Err(Opaque { wish: Some((id, Binding::Equal(bytes))) })
         }
-        Some(wish) if groups.keys().flatten().any(|var| *var == Var::Param(wish.0 .0)) => {
+        Some(wish) if groups.keys().flatten().any(|var| *var == Var::Param(wish.0.0)) => {
             Err(Opaque { wish: Some(wish) })
         }
         _ => Ok(address),

@@ -1,7 +1,7 @@
 //! Joins statements, domains and assumptions into a `Scop`.
 
 use super::collapsed::will_be_affine;
-use super::domains::{domains, Domains};
+use super::domains::{Domains, domains};
 use super::linear::Base;
 use super::locals::length_in_bytes;
 use super::statements::Lifter;

@@ -2,9 +2,9 @@
 //! them, since they are polynomials.
 
 use super::locals::check_end_of_life;
-use super::statements::{unsupported, Lifter};
+use super::statements::{Lifter, unsupported};
 use super::uses::Source;
-use crate::detect::{effect_of, Effect, Node, Obstacle, Rejection};
+use crate::detect::{Effect, Node, Obstacle, Rejection, effect_of};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::StmtId;
 

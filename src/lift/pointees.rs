@@ -9,7 +9,7 @@ use super::evaluate::Evaluator;
 use super::memory::pointers;
 use super::statements::Lifter;
 use crate::algebra::Poly;
-use crate::detect::{effect_of, BlockId, Effect};
+use crate::detect::{BlockId, Effect, effect_of};
 use crate::llvm::{Lane, Opcode, Value};
 use crate::model::{Binary, OpId, Operation, Ty};
 

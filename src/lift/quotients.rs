@@ -1,9 +1,9 @@
 //! Quotients and remainders, by constants and by parameters.
 
 use super::evaluate::Evaluator;
-use super::linear::{ensure, Evaluated, Linear, Opaque};
+use super::linear::{Evaluated, Linear, Opaque, ensure};
 use super::wishes::divisibility_wish;
-use crate::algebra::{divide, Cond, Monomial, Poly};
+use crate::algebra::{Cond, Monomial, Poly, divide};
 use crate::model::InvariantId;
 
 impl Evaluator<'_> {

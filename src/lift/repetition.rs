@@ -4,7 +4,7 @@
 //! repeats, such a step is a constant.
 
 use super::evaluate::Evaluator;
-use crate::detect::{effect_of, BlockId, Effect};
+use crate::detect::{BlockId, Effect, effect_of};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Binary, Operation, Predicate, Ty};
 

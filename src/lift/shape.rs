@@ -5,7 +5,7 @@
 //! will pass.
 
 use super::evaluate::Evaluator;
-use crate::algebra::{divide, gcd, leading, without, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, divide, gcd, leading, without};
 use crate::detect::{Obstacle, Rejection};
 use crate::isl::{self, Set};
 use std::collections::BTreeSet;
@@ -25,11 +25,7 @@ pub fn upward(step: &Poly) -> Poly {
     let (lead, sign) = leading(step);
     let highest = step.terms().filter(|(vars, _)| vars.len() == lead.len());
     let is_downward = sign < 0 && highest.into_iter().all(|(_, coefficient)| coefficient < 0);
-    if is_downward {
-        -step.clone()
-    } else {
-        step.clone()
-    }
+    if is_downward { -step.clone() } else { step.clone() }
 }
 
 fn nearest(dividend: i128, divisor: i128) -> i128 {

@@ -1,7 +1,7 @@
 //! Loads from a table with an entry for each row of a matrix, such as `double **` or a vector of vectors.
 
 use super::evaluate::Evaluator;
-use super::linear::{ensure, or_opaque, Base, Evaluated, Linear, Opaque};
+use super::linear::{Base, Evaluated, Linear, Opaque, ensure, or_opaque};
 use crate::algebra::{Poly, Var};
 use crate::detect::BlockId;
 use crate::llvm::{Opcode, Value};

@@ -1,12 +1,12 @@
 //! Guesses about parameters that would make a nest affine. The run-time check proves each.
 
+use super::Failure;
 use super::control::Control;
 use super::evaluate::Evaluator;
 use super::linear::{Base, Binding, Opaque};
 use super::locals::length_in_bytes;
-use super::memory::{pointers, same_array, Memory};
-use super::Failure;
-use crate::algebra::{gcd, Cond, Monomial, Poly, Var};
+use super::memory::{Memory, pointers, same_array};
+use crate::algebra::{Cond, Monomial, Poly, Var, gcd};
 use crate::detect::Obstacle;
 use crate::model::{Invariant, InvariantId, Ty};
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 //! SAFETY, for the whole file: the manager and every handle are alive while a pass runs.
 
 use super::bridge::*;
-use super::{c_string, collect_texts, Block, Function, Value};
+use super::{Block, Function, Value, c_string, collect_texts};
 use std::ffi::c_void;
 
 /// The host's `llvm::FunctionAnalysisManager`.

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_void};
 pub type TextSink = unsafe extern "C" fn(user: *mut c_void, start: *const c_char, length: usize);
 type Manager = *mut c_void;
 
-extern "C" {
+unsafe extern "C" {
     pub fn polytile_warn(context: LLVMContextRef, text: *const u8, length: usize);
     pub fn polytile_loop_header(manager: Manager, block: Block, of_parent: bool) -> Block;
     pub fn polytile_has_loops(manager: Manager, function: Value) -> bool;

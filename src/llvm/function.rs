@@ -8,8 +8,8 @@ use super::sys::core::*;
 use super::sys::prelude::*;
 use super::sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize, LLVMTargetDataRef};
 use super::sys::{LLVMAttributeFunctionIndex as WHOLE_FUNCTION, LLVMLinkage};
-use super::{c_string, collect_texts, string, Block, Value};
-use std::ffi::{c_void, CStr};
+use super::{Block, Value, c_string, collect_texts, string};
+use std::ffi::{CStr, c_void};
 use std::iter::successors;
 
 /// An `llvm::Function`.

@@ -3,8 +3,8 @@
 //! SAFETY, for the whole file: every handle is alive while a pass runs, and a call that needs a
 //! certain kind of value comes after a test for it.
 
-use super::sys::core::*;
 use super::sys::LLVMTypeKind;
+use super::sys::core::*;
 use super::value::model_type;
 use super::{Opcode, Value};
 use crate::model::Ty;

@@ -19,7 +19,7 @@ pub use lanes::Lane;
 pub use value::{Block, Opcode, Use, Value};
 pub use version::{inkwell, sys};
 
-use std::ffi::{c_char, c_void, CString};
+use std::ffi::{CString, c_char, c_void};
 
 /// A C++ or Rust symbol as the source spells it. Any other name is returned as it is.
 pub fn demangle(symbol: &str) -> String {
@@ -35,16 +35,20 @@ fn c_string(text: &str) -> CString {
 /// # Safety
 /// `start` points at `length` bytes, unless `length` is zero.
 unsafe fn string(start: *const c_char, length: usize) -> String {
-    if length == 0 {
-        return String::new();
+    unsafe {
+        if length == 0 {
+            return String::new();
+        }
+        String::from_utf8_lossy(std::slice::from_raw_parts(start.cast(), length)).into_owned()
     }
-    String::from_utf8_lossy(std::slice::from_raw_parts(start.cast(), length)).into_owned()
 }
 
 /// The texts that a bridge function hands to its sink.
 fn collect_texts(call: impl FnOnce(bridge::TextSink, *mut c_void)) -> Vec<String> {
     unsafe extern "C" fn sink(texts: *mut c_void, start: *const c_char, length: usize) {
-        (*texts.cast::<Vec<String>>()).push(string(start, length));
+        unsafe {
+            (*texts.cast::<Vec<String>>()).push(string(start, length));
+        }
     }
     let mut texts = Vec::new();
     call(sink, (&raw mut texts).cast());

@@ -8,7 +8,7 @@ use super::sys::core::*;
 use super::sys::prelude::*;
 use super::sys::target::{LLVMABISizeOfType, LLVMOffsetOfElement};
 use super::sys::{LLVMAtomicOrdering, LLVMTypeKind};
-use super::{collect_texts, string, Function, Module};
+use super::{Function, Module, collect_texts, string};
 use crate::model::{SourceLine, Ty};
 use std::iter::successors;
 
@@ -26,18 +26,20 @@ pub struct Block(pub(super) LLVMBasicBlockRef);
 pub struct Use(LLVMUseRef);
 
 pub(super) unsafe fn model_type(ty: LLVMTypeRef) -> Option<Ty> {
-    use LLVMTypeKind::*;
-    Some(match LLVMGetTypeKind(ty) {
-        LLVMIntegerTypeKind if LLVMGetIntTypeWidth(ty) <= 128 => Ty::Int(LLVMGetIntTypeWidth(ty)),
-        LLVMHalfTypeKind => Ty::Half,
-        LLVMBFloatTypeKind => Ty::BFloat,
-        LLVMFloatTypeKind => Ty::Float,
-        LLVMDoubleTypeKind => Ty::Double,
-        LLVMX86_FP80TypeKind => Ty::X87,
-        LLVMFP128TypeKind => Ty::Quad,
-        LLVMPointerTypeKind if LLVMGetPointerAddressSpace(ty) == 0 => Ty::Pointer,
-        _ => return None,
-    })
+    unsafe {
+        use LLVMTypeKind::*;
+        Some(match LLVMGetTypeKind(ty) {
+            LLVMIntegerTypeKind if LLVMGetIntTypeWidth(ty) <= 128 => Ty::Int(LLVMGetIntTypeWidth(ty)),
+            LLVMHalfTypeKind => Ty::Half,
+            LLVMBFloatTypeKind => Ty::BFloat,
+            LLVMFloatTypeKind => Ty::Float,
+            LLVMDoubleTypeKind => Ty::Double,
+            LLVMX86_FP80TypeKind => Ty::X87,
+            LLVMFP128TypeKind => Ty::Quad,
+            LLVMPointerTypeKind if LLVMGetPointerAddressSpace(ty) == 0 => Ty::Pointer,
+            _ => return None,
+        })
+    }
 }
 
 impl Value {

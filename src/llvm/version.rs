@@ -18,4 +18,4 @@ pub const NOT_CAPTURED: &str = if cfg!(feature = "llvm22") { "captures" } else {
 // The plugin takes LLVM from its host, but the unit tests have no host.
 #[cfg(test)]
 #[link(name = "LLVM", kind = "dylib")]
-extern "C" {}
+unsafe extern "C" {}

@@ -2,8 +2,8 @@
 
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
-use super::promote::{either, Registers};
-use super::{Code, Result, Run, Step, StepId, Transfer, LANE};
+use super::promote::{Registers, either};
+use super::{Code, LANE, Result, Run, Step, StepId, Transfer};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Array, Body, Errno, FastMath, OpId, OpKind, Operation, Place, SourceLine, Storage, Ty};
 use crate::target::Target;

@@ -3,7 +3,7 @@
 use super::nest::{Lowering, Scope};
 use super::pieces::Piece;
 use super::{Error, Result};
-use crate::algebra::{eliminate, interval, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, eliminate, interval};
 use crate::plan::VARIABLES_PER_LOOP;
 
 #[derive(Clone)]

@@ -6,12 +6,12 @@
 //! A[i-1:8][j - 1]      is that vector moved up one lane, and one more element
 //! ```
 
-use super::block::{plain_overlap, Entry, Origin, Unroller};
+use super::block::{Entry, Origin, Unroller, plain_overlap};
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
 use super::region::Member;
 use super::transpose::crosses_rows;
-use super::{Code, Register, Result, Step, StepId, Transfer, LANE};
+use super::{Code, LANE, Register, Result, Step, StepId, Transfer};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Place, Ty};
 

@@ -3,10 +3,10 @@
 
 use super::lanes::Spread;
 use super::nest::{Lowering, Scope};
-use super::pieces::{variable, within, Role};
+use super::pieces::{Role, variable, within};
 use super::region::Member;
 use super::{Code, Result};
-use crate::algebra::{interval, Poly};
+use crate::algebra::{Poly, interval};
 
 impl Lowering<'_> {
     /// The code that `run` makes, for each part of the strip around the loop at `depth` that is in use.

@@ -1,6 +1,6 @@
 //! Asks whether conditions on loop variables can hold.
 
-use crate::algebra::{is_solvable, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, is_solvable};
 use crate::isl::{Context, Result, Set};
 use crate::model::Scop;
 use std::cell::RefCell;

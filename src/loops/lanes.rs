@@ -1,7 +1,7 @@
 //! Strips of lanes: when all of them, or any, satisfy a condition, and the copies that cover them.
 
-use super::pieces::within;
 use super::LANE;
+use super::pieces::within;
 use crate::algebra::{Cond, Poly, Term, Var};
 use crate::model::Body;
 

@@ -1,12 +1,12 @@
 //! One piece in all the lanes around it, whichever of them are in its domain, in little code.
 
 use super::block::Instance;
-use super::lanes::{in_all_lanes, interior, is_wavefront, Spread};
+use super::lanes::{Spread, in_all_lanes, interior, is_wavefront};
 use super::nest::{Lowering, Scope};
-use super::pieces::{variable, Piece, Role};
+use super::pieces::{Piece, Role, variable};
 use super::promote::Registers;
 use super::{Code, Result};
-use crate::algebra::{interval, Cond, Poly};
+use crate::algebra::{Cond, Poly, interval};
 use crate::model::Body;
 
 impl Lowering<'_> {

@@ -24,7 +24,7 @@ mod region;
 mod storage;
 mod transpose;
 
-pub use layout::{Layout, ALIGNMENT, STACK_BYTES};
+pub use layout::{ALIGNMENT, Layout, STACK_BYTES};
 pub use plain::in_model_order;
 pub use storage::temporary_order;
 

@@ -3,7 +3,7 @@
 
 use super::block::{Entry, Unroller};
 use super::transpose::moved;
-use super::{Step, StepId, LANE};
+use super::{LANE, Step, StepId};
 use crate::algebra::Cond;
 
 impl Unroller<'_> {

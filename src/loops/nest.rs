@@ -3,11 +3,11 @@
 use super::bounds::Range;
 use super::facts::Facts;
 use super::lanes::Spread;
-use super::pieces::{point, Level, Tree};
-use super::{Code, Error, For, Pace, Result, MAX_STEPS};
+use super::pieces::{Level, Tree, point};
+use super::{Code, Error, For, MAX_STEPS, Pace, Result};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::Array;
-use crate::plan::{counter, Kind, MOST_FITTED_STRIPS};
+use crate::plan::{Kind, MOST_FITTED_STRIPS, counter};
 use crate::target::Target;
 use std::cell::Cell;
 

@@ -1,11 +1,11 @@
 //! Rewrites a plan's statements in terms of its loops' variables.
 
-use super::facts::{as_set, Facts};
+use super::facts::{Facts, as_set};
 use super::storage::{self, Axis};
 use super::{Error, Result};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Access, Array, ArrayId, Body, Op, OpKind, Place, Scop, StmtId, Storage};
-use crate::plan::{counter, Kind, Loop, Node, Pack, VARIABLES_PER_LOOP};
+use crate::plan::{Kind, Loop, Node, Pack, VARIABLES_PER_LOOP, counter};
 use std::collections::BTreeMap;
 
 /// A statement, or the part of one on one side of a split.
@@ -70,11 +70,7 @@ pub fn variable(depth: usize, role: Role) -> Var {
 
 /// The variable that has the row's value for one instance.
 pub fn point(depth: usize, kind: Kind) -> Var {
-    if kind.has_lanes() {
-        variable(depth, Role::Point)
-    } else {
-        counter(depth)
-    }
+    if kind.has_lanes() { variable(depth, Role::Point) } else { counter(depth) }
 }
 
 pub fn within(value: &Poly, first: &Poly, width: usize) -> Cond {

@@ -2,9 +2,9 @@
 
 use super::block::Unroller;
 use super::promote::Registers;
-use super::{Code, Error, For, Pace, Program, Result, MAX_STEPS};
-use crate::algebra::{interval, Cond, Var};
-use crate::isl::{generate_loops, AstNode};
+use super::{Code, Error, For, MAX_STEPS, Pace, Program, Result};
+use crate::algebra::{Cond, Var, interval};
+use crate::isl::{AstNode, generate_loops};
 use crate::model::{Scop, StmtId};
 use crate::target::Target;
 

@@ -3,7 +3,7 @@
 
 use super::block::{Entry, Unroller};
 use super::transpose::moved;
-use super::{Step, LANE};
+use super::{LANE, Step};
 use crate::algebra::{Poly, Var};
 use crate::model::{Place, Storage};
 use std::ops::Range;

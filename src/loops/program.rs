@@ -7,13 +7,11 @@ use std::collections::BTreeSet;
 
 impl Program {
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        let runs = self.code.descendants().into_iter().filter_map(|code| {
-            if let Code::Run(run) = code {
-                Some(run)
-            } else {
-                None
-            }
-        });
+        let runs = self
+            .code
+            .descendants()
+            .into_iter()
+            .filter_map(|code| if let Code::Run(run) = code { Some(run) } else { None });
         runs.flat_map(|run| &run.steps).map(|(step, _)| step)
     }
 

@@ -1,11 +1,11 @@
 //! Keeps the elements that a loop uses over and over in registers.
 
-use super::block::{plain_overlap, Entry, Origin, Steps, Unroller};
+use super::block::{Entry, Origin, Steps, Unroller, plain_overlap};
 use super::carry::Carried;
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
 use super::region::Member;
-use super::{Code, Register, Result, Step, StepId, Transfer, LANE};
+use super::{Code, LANE, Register, Result, Step, StepId, Transfer};
 use crate::algebra::{Cond, Poly, Var};
 use crate::model::{Cast, OpId, Operation, Place, Predicate, Storage, Touch, Ty};
 
@@ -211,11 +211,7 @@ impl Lowering<'_> {
                 let (old, ty) = (steps.push(Step::Load(store.clone())), held.register.ty);
                 let bits = Ty::Int(if ty == Ty::X87 { 80 } else { ty.bytes() as u32 * 8 });
                 let pair = [old, value].map(|x| {
-                    if ty.is_float() {
-                        steps.apply(Operation::Cast(Cast::Bits), bits, vec![x])
-                    } else {
-                        x
-                    }
+                    if ty.is_float() { steps.apply(Operation::Cast(Cast::Bits), bits, vec![x]) } else { x }
                 });
                 let differs = steps.apply(Operation::Compare(Predicate::NE), Ty::BOOL, pair.into());
                 store.guard = steps.both(store.guard, Some(differs));

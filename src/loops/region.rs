@@ -4,14 +4,14 @@
 
 use super::block::Instance;
 use super::bounds::Range;
-use super::lanes::{in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront, Spread};
+use super::lanes::{Spread, in_all_lanes, in_some_lane, interior, is_linear_in_lanes, is_wavefront};
 use super::nest::{Lowering, Scope};
-use super::pieces::{point, variable, Level, Piece, Role, Tree};
+use super::pieces::{Level, Piece, Role, Tree, point, variable};
 use super::promote::Registers;
 use super::{Case, Code, For, Pace, Result};
-use crate::algebra::{interval, Cond, Poly, Var};
+use crate::algebra::{Cond, Poly, Var, interval};
 use crate::model::{Body, Touch};
-use crate::plan::{counter, Kind};
+use crate::plan::{Kind, counter};
 
 const MOST_STEADY_CASES: usize = 4;
 
@@ -33,11 +33,7 @@ impl Level {
     /// This loop and those that nest perfectly inside it.
     fn chain(&self) -> Vec<&Level> {
         std::iter::successors(Some(self), |level| {
-            if let Tree::Loop(inner) = &*level.body {
-                Some(inner)
-            } else {
-                None
-            }
+            if let Tree::Loop(inner) = &*level.body { Some(inner) } else { None }
         })
         .collect()
     }

@@ -5,7 +5,7 @@ use super::{Error, Result};
 use crate::algebra::Poly;
 use crate::isl::Set;
 use crate::model::{Array, ArrayId, Body, Scop, StmtId, Storage};
-use crate::plan::{counter, Kind, Loop, Node, Pack};
+use crate::plan::{Kind, Loop, Node, Pack, counter};
 
 /// The values that a subscript takes while one copy of an array is in use.
 #[derive(Clone)]

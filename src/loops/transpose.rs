@@ -2,7 +2,7 @@
 //! short pieces of each row and transposes them in registers.
 
 use super::block::{Entry, Unroller};
-use super::{Step, StepId, Transfer, LANE};
+use super::{LANE, Step, StepId, Transfer};
 use crate::algebra::{Cond, Poly};
 use crate::model::{Array, Place, Ty};
 use crate::target::Target;

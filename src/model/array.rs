@@ -1,7 +1,7 @@
 //! What a SCoP reads and writes. A scalar is an array without subscripts.
 
 use super::{InvariantId, TableField, Ty};
-use crate::algebra::{divide, Poly, Var};
+use crate::algebra::{Poly, Var, divide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryKind {

@@ -12,7 +12,7 @@ mod reduction;
 
 pub use array::{Array, MemoryKind, Storage};
 pub use body::{Access, Body, Op, OpId, OpKind, Place, SourceLine, Touch};
-pub use dependence::{dependences, Dependence, Hazard};
+pub use dependence::{Dependence, Hazard, dependences};
 pub use extremum::Extremum;
 pub use invariant::{Invariant, InvariantId, Invariants, TableField};
 pub use operation::{Binary, Cast, Errno, FastMath, Operation, Predicate, Ty};
@@ -134,11 +134,11 @@ impl std::ops::Index<ArrayId> for Scop {
 }
 
 impl Scop {
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StmtId> + Clone {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StmtId> + Clone + use<> {
         (0..self.statements.len()).map(StmtId)
     }
 
-    pub fn array_ids(&self) -> impl Iterator<Item = ArrayId> {
+    pub fn array_ids(&self) -> impl Iterator<Item = ArrayId> + use<> {
         (0..self.arrays.len()).map(ArrayId)
     }
 

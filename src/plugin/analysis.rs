@@ -5,7 +5,7 @@ use crate::detect::{self, Extent, Finding, Graph, Obstacle, Region, Rejection};
 use crate::isl;
 use crate::lift::{self, Lifted, Request};
 use crate::llvm::{Opcode, Value};
-use crate::model::{dependences, Dependence, Scop};
+use crate::model::{Dependence, Scop, dependences};
 use crate::optimize::ISL_OPERATIONS;
 use crate::options::Granularity;
 use crate::scalars;

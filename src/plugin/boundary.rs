@@ -44,12 +44,12 @@ fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 #[cfg(test)]
 mod tests {
-    use std::ffi::{c_void, CStr};
+    use std::ffi::{CStr, c_void};
 
     use super::*;
+    use crate::llvm::sys::LLVMDiagnosticSeverity;
     use crate::llvm::sys::core::*;
     use crate::llvm::sys::prelude::LLVMDiagnosticInfoRef;
-    use crate::llvm::sys::LLVMDiagnosticSeverity;
 
     extern "C" fn record(diagnostic: LLVMDiagnosticInfoRef, warnings: *mut c_void) {
         unsafe {

@@ -10,24 +10,28 @@ use super::analysis::Cache;
 use super::boundary;
 use super::host::Invocation;
 
-extern "C" {
+unsafe extern "C" {
     fn polytile_cache(analyses: *mut c_void, function: *mut c_void) -> *const c_void;
 }
 
 /// # Safety
 /// The unit of `invocation` is a function.
 pub unsafe fn of(invocation: &Invocation) -> Rc<Cache> {
-    let cache = polytile_cache(invocation.analyses, invocation.unit).cast::<Cache>();
-    Rc::increment_strong_count(cache);
-    Rc::from_raw(cache)
+    unsafe {
+        let cache = polytile_cache(invocation.analyses, invocation.unit).cast::<Cache>();
+        Rc::increment_strong_count(cache);
+        Rc::from_raw(cache)
+    }
 }
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 extern "C" fn polytile_new_cache() -> *const c_void {
     Rc::into_raw(Rc::<Cache>::default()).cast()
 }
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 unsafe extern "C" fn polytile_drop_cache(cache: *const c_void) {
-    boundary::discard(Rc::from_raw(cache.cast::<Cache>()));
+    unsafe {
+        boundary::discard(Rc::from_raw(cache.cast::<Cache>()));
+    }
 }

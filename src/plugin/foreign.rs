@@ -18,7 +18,7 @@ impl Text {
     /// # Safety
     /// The bytes must still be alive, and stay so while the result is used.
     pub unsafe fn bytes(&self) -> &[u8] {
-        std::slice::from_raw_parts(self.start, self.length)
+        unsafe { std::slice::from_raw_parts(self.start, self.length) }
     }
 }
 
@@ -36,11 +36,13 @@ impl<Arguments> Closure<Arguments> {
             state: *mut c_void,
             arguments: &Arguments,
         ) -> bool {
-            (*state.cast::<Body>())(arguments)
+            unsafe { (*state.cast::<Body>())(arguments) }
         }
 
         unsafe extern "C" fn release<Body>(state: *mut c_void) {
-            super::boundary::discard(Box::from_raw(state.cast::<Body>()));
+            unsafe {
+                super::boundary::discard(Box::from_raw(state.cast::<Body>()));
+            }
         }
 
         Self {

@@ -39,7 +39,7 @@ pub struct Invocation {
     pub analyses: *mut c_void,
 }
 
-extern "C" {
+unsafe extern "C" {
     fn polytile_add_pass(
         manager: *mut c_void,
         level: Level,

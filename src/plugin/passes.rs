@@ -78,24 +78,26 @@ impl Pass {
     /// # Safety
     /// The unit of `invocation` is of this pass's level.
     unsafe fn run(self, session: &Session, invocation: &Invocation) -> bool {
-        let analyses = Analyses::from_raw(invocation.analyses);
-        let changed = match self.body {
-            Body::Function(body) => {
-                let function = Function::from_raw(invocation.unit);
-                boundary::contain(function, || {
-                    log::trace!("{} on {}", self.name, function.name());
-                    body(&Unit { session, function, analyses, cache: &cache::of(invocation) })
-                })
-            }
-            Body::Module(body) => {
-                let module = Module::from_raw(invocation.unit);
-                boundary::contain_in_module(module, || {
-                    log::trace!("{} on the module", self.name);
-                    body(session, module, analyses)
-                })
-            }
-        };
-        // After a panic nothing is known, so no analysis may be kept, least of all a half-filled cache.
-        changed.unwrap_or(true)
+        unsafe {
+            let analyses = Analyses::from_raw(invocation.analyses);
+            let changed = match self.body {
+                Body::Function(body) => {
+                    let function = Function::from_raw(invocation.unit);
+                    boundary::contain(function, || {
+                        log::trace!("{} on {}", self.name, function.name());
+                        body(&Unit { session, function, analyses, cache: &cache::of(invocation) })
+                    })
+                }
+                Body::Module(body) => {
+                    let module = Module::from_raw(invocation.unit);
+                    boundary::contain_in_module(module, || {
+                        log::trace!("{} on the module", self.name);
+                        body(session, module, analyses)
+                    })
+                }
+            };
+            // After a panic nothing is known, so no analysis may be kept, least of all a half-filled cache.
+            changed.unwrap_or(true)
+        }
     }
 }

@@ -116,11 +116,7 @@ fn steps(scop: &Scop, plan: &Node) -> String {
 fn check(scop: &Scop, steps: &[Step]) -> String {
     let (names, mut parts) = (Names::new(scop), Vec::new());
     let sizes = steps.iter().filter_map(|step| {
-        if let Step::Require(cond, Reason::TooSmall) = step {
-            Some(cond.clone())
-        } else {
-            None
-        }
+        if let Step::Require(cond, Reason::TooSmall) = step { Some(cond.clone()) } else { None }
     });
     parts.extend(
         Some(Cond::all(sizes))

@@ -4,7 +4,7 @@
 //! inlined.
 
 use super::driver::Unit;
-use crate::detect::{is_version_call, Region, FALLBACK_MARK, GENERATED};
+use crate::detect::{FALLBACK_MARK, GENERATED, Region, is_version_call};
 use crate::llvm::{Block, Value};
 use crate::options::Options;
 

@@ -16,21 +16,23 @@ struct OptionDescription {
     needs_value: bool,
 }
 
-extern "C" {
+unsafe extern "C" {
     fn polytile_option_value(index: usize, value: *mut Text) -> bool;
     fn polytile_misspelled_option(word: *mut Text) -> bool;
 }
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 unsafe extern "C" fn polytile_describe_option(index: usize, description: *mut OptionDescription) -> bool {
-    let Some(definition) = TABLE.get(index) else { return false };
-    description.write(OptionDescription {
-        name: Text::of(definition.name),
-        value_name: Text::of(definition.value_name),
-        help: Text::of(definition.help),
-        needs_value: definition.needs_value,
-    });
-    true
+    unsafe {
+        let Some(definition) = TABLE.get(index) else { return false };
+        description.write(OptionDescription {
+            name: Text::of(definition.name),
+            value_name: Text::of(definition.value_name),
+            help: Text::of(definition.help),
+            needs_value: definition.needs_value,
+        });
+        true
+    }
 }
 
 /// The options in force, or a message that says where the mistake is.

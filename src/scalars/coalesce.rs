@@ -5,7 +5,7 @@
 //! ```
 
 use super::dead::remove_unread;
-use super::flow::{events, inner_scalars, live_ranges, Event, Interval};
+use super::flow::{Event, Interval, events, inner_scalars, live_ranges};
 use crate::algebra::Cond;
 use crate::isl::Result;
 use crate::model::{ArrayId, Op, OpKind, Place, Scop};

@@ -1,6 +1,6 @@
 //! Removes stores that nothing reads, and those that change nothing.
 
-use super::flow::{inner_scalars, live_ranges, Event};
+use super::flow::{Event, inner_scalars, live_ranges};
 use crate::isl::{Result, Set};
 use crate::model::{ArrayId, OpId, Scop, StmtId, Touch};
 use std::collections::BTreeSet;
@@ -75,10 +75,10 @@ pub fn remove_dead_instances(scop: &mut Scop) -> Result<()> {
             .effects()
             .filter(|op| !is_judged(*op) || own.iter().any(|range| range.first.1 == *op));
         statement.body = statement.body.slice(kept);
-        if let Some(narrowed) = narrowed {
-            if narrowed.piece_count()? == 1 {
-                statement.domain = narrowed;
-            }
+        if let Some(narrowed) = narrowed
+            && narrowed.piece_count()? == 1
+        {
+            statement.domain = narrowed;
         }
     }
     remove_unread(scop);

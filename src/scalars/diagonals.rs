@@ -8,7 +8,7 @@
 use super::expand::private_depth;
 use crate::algebra::{Poly, Var};
 use crate::isl::Result;
-use crate::model::{dependences, Scop, Statement, StmtId};
+use crate::model::{Scop, Statement, StmtId, dependences};
 
 /// Returns whether it changed a nest.
 pub fn follow_rows(scop: &mut Scop) -> Result<bool> {

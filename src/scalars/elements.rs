@@ -5,7 +5,7 @@
 //! ```
 
 use super::expand::{nests, private_depth};
-use super::flow::{events, inner_scalars, live_ranges, same_iteration, Event, Interval};
+use super::flow::{Event, Interval, events, inner_scalars, live_ranges, same_iteration};
 use crate::algebra::Cond;
 use crate::isl::Result;
 use crate::model::{ArrayId, Op, Place, Scop, Storage, Touch};
@@ -43,7 +43,7 @@ fn destination(scop: &Scop, scalar: ArrayId, depth: usize) -> Option<Place> {
                 && is_memory
                 && !store.guarded
                 && store.ty == scop[scalar].element
-                && body.needed_by([store.op])[read.1 .0]
+                && body.needed_by([store.op])[read.1.0]
         };
         body.touches().find(fits).map(|store| store.place.clone())
     })

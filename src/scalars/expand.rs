@@ -5,23 +5,22 @@
 //! for (i...) { t = ...; ... = t; }  =>  for (i...) { t[i] = ...; ... = t[i]; }
 //! ```
 
-use super::flow::{covered_depth, events, iterators, Event};
+use super::flow::{Event, covered_depth, events, iterators};
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::{Result, Set};
 use crate::model::{
-    lexicographically_less, Array, ArrayId, Body, LoopId, Op, Place, Scop, Statement, StmtId, Storage,
+    Array, ArrayId, Body, LoopId, Op, Place, Scop, Statement, StmtId, Storage, lexicographically_less,
 };
 use std::collections::BTreeSet;
 
 pub fn privatize(scop: &mut Scop) -> Result<()> {
     for array in scop.array_ids().collect::<Vec<_>>() {
         let is_scalar = matches!(scop[array].storage, Storage::Scalar { .. });
-        if is_scalar || could_be_work_array(scop, array) {
-            if let Some(depth) = private_depth(scop, array)?
+        if (is_scalar || could_be_work_array(scop, array))
+            && let Some(depth) = private_depth(scop, array)?
                 .filter(|depth| *depth > 0 && (is_scalar || gains_from_copies(scop, array, *depth)))
-            {
-                expand(scop, array, depth)?;
-            }
+        {
+            expand(scop, array, depth)?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use crate::algebra::{Cond, Poly};
 use crate::isl::{Result, Set};
-use crate::model::{lexicographically_less, ArrayId, OpId, OpKind, Scop, StmtId, Storage, Touch};
+use crate::model::{ArrayId, OpId, OpKind, Scop, StmtId, Storage, Touch, lexicographically_less};
 
 /// One access of one statement.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

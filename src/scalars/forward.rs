@@ -5,7 +5,7 @@
 //! for (j...) C[i][j] += t * B[k][j];  =>    C[i][j] += alpha * A[i][k] * B[k][j];
 //! ```
 
-use super::flow::{events, inner_scalars, Event, Interval};
+use super::flow::{Event, Interval, events, inner_scalars};
 use crate::isl::Result;
 use crate::model::{Body, Errno, Op, OpId, OpKind, Scop, Storage};
 

@@ -6,7 +6,7 @@
 //! for (j...) { next = A[j + 1]; B[j] = t + next; t = next; }  =>  for (j...) B[j] = A[j] + A[j + 1];
 //! ```
 
-use super::flow::{events, inner_scalars, live_ranges, Event, Interval};
+use super::flow::{Event, Interval, events, inner_scalars, live_ranges};
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::Result;
 use crate::model::{ArrayId, Place, Scop, Touch};
@@ -20,7 +20,7 @@ pub fn reload_carried(scop: &mut Scop) -> Result<()> {
         for read in events(scop, scalar, false) {
             let own = Vec::from_iter(ranges.iter().filter(|range| range.last == read));
             if let Some(place) = carried_element(scop, read, &own)? {
-                scop.statements[read.0 .0].body.ops[read.1 .0].access_mut().expect("a load").redirect(place);
+                scop.statements[read.0.0].body.ops[read.1.0].access_mut().expect("a load").redirect(place);
             }
         }
     }

@@ -6,7 +6,7 @@
 //!   A[i][j] = f(A[i][j], A[k][j]);     =>     for (i...) for (j...) A[i][j] = f(A[i][j], R[k][j]); }
 //! ```
 
-use super::flow::{events, Event, Interval};
+use super::flow::{Event, Interval, events};
 use crate::algebra::{Cond, Poly, Var};
 use crate::isl::Result;
 use crate::model::{Array, ArrayId, Body, LoopId, OpId, Place, Scop, Statement, StmtId};
@@ -141,6 +141,6 @@ fn snapshot(scop: &Scop, id: StmtId, pivot: Pivot, after_pivot: bool) -> Result<
             return Ok(None);
         }
     }
-    scop.statements[read.0 .0].body.ops[pivot.load.0].access_mut().expect("a load").redirect(copy);
+    scop.statements[read.0.0].body.ops[pivot.load.0].access_mut().expect("a load").redirect(copy);
     Ok(Some(scop))
 }

@@ -16,11 +16,10 @@ pub fn dissolve(scop: &mut Scop) -> Result<()> {
             |bytes: &Poly| bytes.as_constant().is_some_and(|bytes| bytes <= MOST_ELEMENTS * element.bytes());
         if matches!(&scop[array].storage, Storage::Local(bytes) if is_small(bytes))
             && scop.touches(array).all(|(_, touch)| touch.ty == element && !(touch.writes && touch.guarded))
+            && let Some(statements) = with_constant_subscripts(scop, array)?
         {
-            if let Some(statements) = with_constant_subscripts(scop, array)? {
-                scop.statements = statements;
-                give_each_element_a_scalar(scop, array);
-            }
+            scop.statements = statements;
+            give_each_element_a_scalar(scop, array);
         }
     }
     Ok(())

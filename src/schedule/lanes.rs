@@ -270,11 +270,7 @@ impl Kernel<'_> {
     fn blocked(&self, vector: Axis, shape: Shape, operands: &[Operand]) -> Result<Node> {
         let (search, group, span) = (self.search, self.group, &self.group.spans[&self.main]);
         let split = operands.iter().find_map(|operand| {
-            if let Readiness::Beyond(iterator) = operand.readiness {
-                Some(iterator)
-            } else {
-                None
-            }
+            if let Readiness::Beyond(iterator) = operand.readiness { Some(iterator) } else { None }
         });
         let is_ready = |operand: &&Operand| {
             operand.readiness == Readiness::Always || Some(operand.readiness) == split.map(Readiness::Beyond)

@@ -1,6 +1,6 @@
 //! Of the loops that could run in parallel, keeps one on each path: that which a team finishes soonest.
 
-use super::cost::{inside, most_runs, parts, Model, Spans};
+use super::cost::{Model, Spans, inside, most_runs, parts};
 use crate::model::Storage;
 use crate::plan::{Kind, Loop, Node};
 

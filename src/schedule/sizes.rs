@@ -1,6 +1,6 @@
 //! How long each loop is, or is assumed to be where only the run knows.
 
-use crate::algebra::{interval, Cond, Poly, Term, Var};
+use crate::algebra::{Cond, Poly, Term, Var, interval};
 use crate::isl::{Result, Set};
 use crate::model::{Scop, Statement, StmtId};
 
@@ -154,13 +154,9 @@ impl Sizes {
 
     /// The symbols among a statement's lengths, as often as they occur.
     pub fn symbols_of(&self, id: StmtId) -> impl Iterator<Item = usize> + '_ {
-        self.lengths[id.0].iter().filter_map(|length| {
-            if let Length::Symbol(index) = length {
-                Some(*index)
-            } else {
-                None
-            }
-        })
+        self.lengths[id.0]
+            .iter()
+            .filter_map(|length| if let Length::Symbol(index) = length { Some(*index) } else { None })
     }
 }
 
@@ -253,9 +249,5 @@ fn usual_length(scop: &Scop, longest: &[Vec<Option<i128>>]) -> f64 {
         loops = loops.max(long.len());
     }
     let (passes, reuse) = BY_RANK[rank.min(BY_RANK.len() - 1)];
-    if loops > rank {
-        reuse
-    } else {
-        passes
-    }
+    if loops > rank { reuse } else { passes }
 }

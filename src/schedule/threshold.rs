@@ -1,9 +1,9 @@
 //! The run-time size test: where the cost model says that the plan stops being faster.
 
+use super::LEAST_GAIN;
 use super::cost::{Machine, Model};
 use super::parallel::LEAST_CYCLES;
 use super::sizes::{Sizes, Symbol};
-use super::LEAST_GAIN;
 use crate::algebra::{Cond, Poly};
 use crate::model::{StmtId, Storage};
 use crate::plan::{Node, WorthThreads};
@@ -97,11 +97,7 @@ impl Judge<'_> {
         let (factors, others): (Vec<_>, Vec<_>) = lengths.partition(|(symbol, _)| counts(symbol));
         // A sum stays one factor, or the product would be multiplied out.
         let factor = |value: &Poly| {
-            if value.terms().count() > 1 {
-                value.clone().greatest(1.into())
-            } else {
-                value.clone()
-            }
+            if value.terms().count() > 1 { value.clone().greatest(1.into()) } else { value.clone() }
         };
         let work: Poly = factors.iter().map(|(symbol, _)| factor(&symbol.value)).product();
         Cond::all(others.iter().map(|(symbol, size)| Cond::le(*size as i128, &symbol.value)))
@@ -129,11 +125,7 @@ impl Judge<'_> {
         // Where it takes large arrays to gain, few steps over them will do as well as many.
         if symbols.iter().zip(&smallest).any(|(symbol, size)| symbol.is_steps() && *size == symbol.assumed) {
             let few = |(symbol, floor): (&Symbol, &f64)| {
-                if symbol.is_steps() {
-                    floor.max(FEW_STEPS)
-                } else {
-                    symbol.assumed
-                }
+                if symbol.is_steps() { floor.max(FEW_STEPS) } else { symbol.assumed }
             };
             let large = self.smallest(symbols.iter().zip(&floors).map(few).collect(), &floors, pays);
             enough = Cond::any(

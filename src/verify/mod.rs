@@ -179,11 +179,7 @@ impl<'a> Walk<'a> {
                 // The last dimensions are the counters.
                 let first =
                     split.cut.takes(value, &Poly::iter(set.dims() - self.path.len() + split.depth), width);
-                if is_first {
-                    first
-                } else {
-                    !first
-                }
+                if is_first { first } else { !first }
             };
             let mut walk = self.clone();
             for each in &mut walk.together {
@@ -223,13 +219,8 @@ impl<'a> Walk<'a> {
                 let source = each.dependence.source;
                 let hits =
                     Cond::any(stores(source).map(|store| scop.collide(store, scop[source].depth(), load)));
-                each.forbid(&hits).map_err(|found| {
-                    if let Refusal::Order(..) = found {
-                        refusal.clone()
-                    } else {
-                        found
-                    }
-                })?;
+                each.forbid(&hits)
+                    .map_err(|found| if let Refusal::Order(..) = found { refusal.clone() } else { found })?;
             }
         }
         self.node(&pack.body)

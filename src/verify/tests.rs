@@ -4,7 +4,7 @@
 use super::*;
 use crate::model::*;
 use crate::plan::Cut;
-use crate::testing::{add_statement, check, empty_model, rectangle, shifted, Point};
+use crate::testing::{Point, add_statement, check, empty_model, rectangle, shifted};
 use proptest::prelude::*;
 use std::cell::Cell;
 

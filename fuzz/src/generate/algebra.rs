@@ -1,6 +1,6 @@
 //! Nests shaped like linear algebra: products, matrix-vector loops, factorizations and solves.
 
-use super::builder::{assign, element, load, read, Builder};
+use super::builder::{Builder, assign, element, load, read};
 use crate::affine::{I, J, K, L, M, N, P, U, ZERO};
 use crate::kernel::{Binary, Loop, LoopForm, Statement, Value};
 

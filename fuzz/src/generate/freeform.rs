@@ -3,7 +3,7 @@
 //! Both draw on the arrays and scalars that the kernel already has, which makes dependences that
 //! a transformation of the plain family would violate.
 
-use super::builder::{assign, binary, element, Builder};
+use super::builder::{Builder, assign, binary, element};
 use crate::affine::{Affine, I, J, K, N, ZERO};
 use crate::kernel::{Binary, Condition, Place, Statement, Unary, Value};
 
@@ -66,11 +66,7 @@ fn statement(builder: &mut Builder, counters: &[Affine]) -> Statement {
         target = builder.scalar();
     }
     let value = value(builder, counters, 2);
-    if builder.chance(50) {
-        builder.reduce(&target, value)
-    } else {
-        assign(&target, value)
-    }
+    if builder.chance(50) { builder.reduce(&target, value) } else { assign(&target, value) }
 }
 
 fn condition(builder: &mut Builder, counters: &[Affine]) -> Condition {

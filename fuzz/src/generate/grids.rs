@@ -1,6 +1,6 @@
 //! Nests that walk a grid: stencils, filters with borders, recurrences, transposes and reductions.
 
-use super::builder::{assign, element, load, read, Builder};
+use super::builder::{Builder, assign, element, load, read};
 use crate::affine::{Affine, I, J, K, M, N, P, STEPS, T, U, V, ZERO};
 use crate::kernel::{Condition, Place, Statement, Subscript, Value};
 
@@ -49,11 +49,7 @@ pub fn stencil(builder: &mut Builder) -> Vec<Statement> {
         let grid = builder.pick(&[first, second]);
         step.insert(builder.random.usize(..=step.len()), borders(builder, grid));
     }
-    if builder.chance(85) {
-        builder.nest(&[(T, STEPS)], step)
-    } else {
-        step
-    }
+    if builder.chance(85) { builder.nest(&[(T, STEPS)], step) } else { step }
 }
 
 /// One loop that copies rows or columns near the edges, from beside them or from the far side.

@@ -1,6 +1,6 @@
 //! Orthogonalizations and their kin: each step sums over a line and then updates that line with the sum.
 
-use super::builder::{assign, element, read, Builder};
+use super::builder::{Builder, assign, element, read};
 use crate::affine::{Affine, I, J, K, M, N, P, ZERO};
 use crate::kernel::{Place, Statement, Value};
 

@@ -1,6 +1,6 @@
 //! Time loops over several grids: buffers that trade roles, and fields that are updated from each other.
 
-use super::builder::{assign, element, read, Builder};
+use super::builder::{Builder, assign, element, read};
 use super::grids::AXES;
 use crate::affine::{Affine, M, N, STEPS, T, ZERO};
 use crate::kernel::{Condition, Handle, Place, Ring, Statement, Subscript, Value};

@@ -1,6 +1,6 @@
 //! Dynamic programs: nests that fill a table from its own earlier entries.
 
-use super::builder::{assign, element, load, read, Builder};
+use super::builder::{Builder, assign, element, load, read};
 use crate::affine::{I, J, K, L, M, N, U, ZERO};
 use crate::kernel::{Layout, Loop, LoopForm, Statement};
 

@@ -6,7 +6,7 @@ use super::{Builder, Shape, UNNAMED};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMLinkage};
 use crate::llvm::version::MASKED_ACCESS_TAKES_ALIGNMENT;
-use crate::llvm::{c_string, Value};
+use crate::llvm::{Value, c_string};
 use crate::model::Ty;
 
 impl Builder {

@@ -10,11 +10,11 @@ mod memory;
 use super::inkwell::basic_block::BasicBlock;
 use super::inkwell::context::ContextRef;
 use super::inkwell::values::{InstructionValue, IntValue};
-use super::operation::{binary_opcode, cast_opcode, WITH_POISON_FLAG};
+use super::operation::{WITH_POISON_FLAG, binary_opcode, cast_opcode};
 use super::sys::core::*;
 use super::sys::debuginfo::*;
 use super::sys::prelude::*;
-use super::{c_string, inkwell, Block, Function, Value};
+use super::{Block, Function, Value, c_string, inkwell};
 use crate::model::{Binary, Cast, FastMath, Operation, Predicate, SourceLine, Ty};
 
 /// A scalar type, or with more than one lane a vector of it.

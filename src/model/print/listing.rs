@@ -1,6 +1,6 @@
 //! The layout of a whole model, and of its dependences.
 
-use super::{listed_accesses, Printer};
+use super::{Printer, listed_accesses};
 use crate::algebra::Poly;
 use crate::isl::Result;
 use crate::model::{

@@ -4,5 +4,5 @@ mod listing;
 mod names;
 mod relations;
 
-pub use names::{identifier, Names};
-pub use relations::{covered_elements, listed_accesses, Printer};
+pub use names::{Names, identifier};
+pub use relations::{Printer, covered_elements, listed_accesses};

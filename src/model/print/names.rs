@@ -1,7 +1,7 @@
 //! The names that users know a model's parts by. All are distinct identifiers, in isl and in C.
 
 use crate::algebra::{Poly, Var};
-use crate::isl::text::{parameters_of, Notation};
+use crate::isl::text::{Notation, parameters_of};
 use crate::model::{ArrayId, InvariantId, MemoryKind, Op, Scop, StmtId};
 use std::collections::{BTreeSet, HashSet};
 

@@ -20,21 +20,23 @@ const NAME: &str = "polytile\0";
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "\0");
 
 unsafe extern "C" fn register(builder: *mut c_void) {
-    static PROCESS_SETUP: Once = Once::new();
-    PROCESS_SETUP.call_once(|| {
-        // A logger can never be freed, so it would leak when the host unloads the plugin.
-        if std::env::var_os(LOG_VARIABLE).is_some() {
-            env_logger::Builder::from_env(LOG_VARIABLE).format_timestamp(None).init();
-        }
-        boundary::silence_panics();
-    });
+    unsafe {
+        static PROCESS_SETUP: Once = Once::new();
+        PROCESS_SETUP.call_once(|| {
+            // A logger can never be freed, so it would leak when the host unloads the plugin.
+            if std::env::var_os(LOG_VARIABLE).is_some() {
+                env_logger::Builder::from_env(LOG_VARIABLE).format_timestamp(None).init();
+            }
+            boundary::silence_panics();
+        });
 
-    let options = settings::read().unwrap_or_else(|mistake| host::fail(&format!("polytile: {mistake}")));
-    log::debug!("{options:?}");
-    let session = Rc::new(Session::new(options));
+        let options = settings::read().unwrap_or_else(|mistake| host::fail(&format!("polytile: {mistake}")));
+        log::debug!("{options:?}");
+        let session = Rc::new(Session::new(options));
 
-    let builder = Builder::from_raw(builder);
-    builder.register_cache();
-    pipeline::extend(&builder, Rc::clone(&session));
-    flavour::on_pass_name(&builder, move |name, manager| passes::add_by_name(name, manager, &session));
+        let builder = Builder::from_raw(builder);
+        builder.register_cache();
+        pipeline::extend(&builder, Rc::clone(&session));
+        flavour::on_pass_name(&builder, move |name, manager| passes::add_by_name(name, manager, &session));
+    }
 }

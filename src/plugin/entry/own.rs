@@ -24,12 +24,12 @@ struct NameRequest {
     manager: *mut c_void,
 }
 
-extern "C" {
+unsafe extern "C" {
     fn polytile_plugin_api_version() -> u32;
     fn polytile_on_pass_name(builder: *mut c_void, callback: Closure<NameRequest>);
 }
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> LibraryInfo {
     LibraryInfo {
         // SAFETY: it returns a constant.

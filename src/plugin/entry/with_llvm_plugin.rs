@@ -10,7 +10,7 @@ use llvm_plugin::{PassBuilder, PassPluginLibraryInfo, PipelineParsing};
 
 use crate::plugin::host::{Builder, Level, Manager};
 
-#[no_mangle]
+#[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PassPluginLibraryInfo {
     PassPluginLibraryInfo {
         api_version: llvm_plugin::get_llvm_plugin_api_version__(),
@@ -45,5 +45,5 @@ pub fn on_pass_name(builder: &Builder, callback: impl Fn(&[u8], &Manager) -> boo
 /// `wrapper` is the crate's pass manager for `level`, whose only field is the pointer.
 unsafe fn unwrap_manager<Wrapper>(wrapper: &Wrapper, level: Level) -> Manager {
     const { assert!(size_of::<Wrapper>() == size_of::<*mut c_void>()) };
-    Manager::from_raw(std::mem::transmute_copy(wrapper), level)
+    unsafe { Manager::from_raw(std::mem::transmute_copy(wrapper), level) }
 }

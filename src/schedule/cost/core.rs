@@ -2,7 +2,7 @@
 //! what its arithmetic, its loads, its stores and its longest recurrence need.
 
 use super::member::{Demand, Member};
-use super::waits::{hand_overs, FORWARDING};
+use super::waits::{FORWARDING, hand_overs};
 use crate::target::Target;
 use std::collections::BTreeMap;
 

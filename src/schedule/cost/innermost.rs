@@ -1,7 +1,7 @@
 //! An innermost loop: its steady iterations, and the odd ones at its ends and on its diagonals.
 
 use super::member::Member;
-use super::{core, odd, Model, Span, Spans};
+use super::{Model, Span, Spans, core, odd};
 use crate::algebra::Var;
 use crate::model::StmtId;
 use crate::plan::{Kind, Loop};
@@ -16,7 +16,7 @@ impl Model<'_> {
             Some(Member {
                 profile: self.profile(*id),
                 span,
-                iterator: Some(iterator).filter(|_| !kind.has_lanes()),
+                iterator: (!kind.has_lanes()).then_some(iterator),
                 moving: 1 << iterator,
                 lag: outer.vector.map_or(0, |(along, _)| own.rows[id].coefficient(&Var::Iter(along)) as i64),
             })

@@ -90,7 +90,7 @@ impl Member<'_> {
                 each.latency = each.latency.max(self.stalls(stream));
                 each.stores += if is_ours { self.overhang(stream) } else { 0.0 };
             }
-            if !is_kept && stream.accesses.iter().any(|access| live[access.0 .0]) {
+            if !is_kept && stream.accesses.iter().any(|access| live[access.0.0]) {
                 each.pointers += self.rows(stream);
             }
             for writes in [false, true] {

@@ -20,7 +20,7 @@ use crate::loops::STACK_BYTES;
 use crate::model::{ArrayId, Scop, StmtId, Storage};
 use crate::plan::{Cut, Kind, Loop, Node, Pack};
 use crate::target::Target;
-use caches::{Footprint, Level, LEVELS};
+use caches::{Footprint, LEVELS, Level};
 use member::Member;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -230,7 +230,7 @@ impl<'a> Model<'a> {
             let (profile, buffers) = (self.profile(*id), self.shapes.len());
             let live = (!span.packed.is_empty()).then(|| profile.live(&span.packed));
             for stream in profile.streams.iter().filter(|stream| {
-                live.as_ref().is_none_or(|live| stream.accesses.iter().any(|access| live[access.0 .0]))
+                live.as_ref().is_none_or(|live| stream.accesses.iter().any(|access| live[access.0.0]))
             }) {
                 own[stream.array.0] =
                     own[stream.array.0].plus(stream.footprint(span, &self.shapes[stream.array.0]));
@@ -302,7 +302,7 @@ impl<'a> Model<'a> {
         let (needed, buffer) =
             (profile.behind([pack.value], &[]), caches::buffer(profile, span, profile.uses(pack.value)));
         let sources =
-            profile.streams.iter().filter(|stream| stream.accesses.iter().any(|access| needed[access.0 .0]));
+            profile.streams.iter().filter(|stream| stream.accesses.iter().any(|access| needed[access.0.0]));
         let source = total(
             &sources.map(|stream| stream.footprint(span, &self.shapes[stream.array.0])).collect::<Vec<_>>(),
         );

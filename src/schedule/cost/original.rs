@@ -3,7 +3,7 @@
 
 use super::member::Member;
 use super::profile::Stream;
-use super::{Model, Profile, Span, Spans, MAX_ITERATORS};
+use super::{MAX_ITERATORS, Model, Profile, Span, Spans};
 use crate::model::StmtId;
 use crate::plan::{Kind, Node};
 

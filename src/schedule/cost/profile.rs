@@ -291,7 +291,7 @@ impl Profile {
     pub fn is_strided(&self, value: OpId, iterator: usize) -> bool {
         let needed = self.behind([value], &[]);
         self.streams.iter().any(|stream| {
-            stream.is_strided(iterator) && stream.accesses.iter().any(|access| needed[access.0 .0])
+            stream.is_strided(iterator) && stream.accesses.iter().any(|access| needed[access.0.0])
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What the loops around a point of a plan leave of one statement's domain, in numbers.
 
-use super::{Profile, MAX_ITERATORS};
+use super::{MAX_ITERATORS, Profile};
 use crate::algebra::{Poly, Var};
 use crate::model::OpId;
 use crate::plan::{Cut, Kind, MOST_FITTED_STRIPS};
@@ -246,11 +246,7 @@ impl Span {
 fn iterators(row: &Poly) -> impl Iterator<Item = (usize, i128)> + '_ {
     row.terms().filter_map(
         |(vars, coefficient)| {
-            if let [Var::Iter(depth)] = vars[..] {
-                Some((depth, coefficient))
-            } else {
-                None
-            }
+            if let [Var::Iter(depth)] = vars[..] { Some((depth, coefficient)) } else { None }
         },
     )
 }
