@@ -14,8 +14,8 @@ use std::thread;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Each supported major version, with the variable that `llvm-sys` reads for it.
-const RELEASES: [(u32, &str); 3] =
-    [(18, "LLVM_SYS_180_PREFIX"), (19, "LLVM_SYS_191_PREFIX"), (22, "LLVM_SYS_221_PREFIX")];
+const RELEASES: [(u32, &str); 4] =
+    [(18, "LLVM_SYS_180_PREFIX"), (19, "LLVM_SYS_191_PREFIX"), (22, "LLVM_SYS_221_PREFIX"), (23, "LLVM_SYS_231_PREFIX")];
 
 fn main() -> ExitCode {
     match build() {
@@ -44,7 +44,7 @@ fn chosen_release() -> Result<(u32, &'static str)> {
         RELEASES.into_iter().filter(|(major, _)| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some());
     match (chosen.next(), chosen.next()) {
         (Some(release), None) => Ok(release),
-        _ => Err("exactly one of the features llvm18, llvm19 and llvm22 must be on.\n\
+        _ => Err("exactly one of the features llvm18, llvm19, llvm22 and llvm23 must be on.\n\
                   llvm22 is the default. For another, run for example:\n    \
                   cargo build --release --no-default-features --features llvm19"
             .into()),
@@ -90,7 +90,7 @@ fn find_llvm_config(major: u32, prefix_variable: &str) -> Result<PathBuf> {
         "LLVM {major} was not found.\n{findings}\
          Install it (Debian and Ubuntu: apt install llvm-{major}-dev), or set {prefix_variable} to the\n\
          directory that holds its bin/llvm-config. To build for another LLVM, pass\n\
-         --no-default-features and --features llvm18, llvm19 or llvm22."
+         --no-default-features and --features llvm18, llvm19, llvm22 or llvm23."
     )
     .into())
 }

@@ -199,6 +199,10 @@ void polytile_copy_code_attributes(Function *From, Function *To) {
         A.hasAttribute(Attribute::VScaleRange) || A.hasAttribute(Attribute::NoRedZone) ||
         A.hasAttribute(Attribute::NullPointerIsValid))
       To->addFnAttr(A);
+#if LLVM_VERSION_MAJOR >= 23
+  if (From->hasFnAttribute(Attribute::DenormalFPEnv))
+    To->addFnAttr(From->getFnAttribute(Attribute::DenormalFPEnv));
+#endif
 }
 
 // Gives `F` debug information like that of the function around `Call`.

@@ -34,8 +34,7 @@ struct NameRequest {
 
 struct Extension {
   Point point;
-  uint32_t speedLevel;
-  uint32_t sizeLevel;
+  bool isO2OrO3;
   void *manager;
 };
 
@@ -140,7 +139,7 @@ void polytile_on_extension_point(PassBuilder *builder, Closure closure) {
   auto at = [&callback](Point point) {
     // Newer versions pass the LTO phase as well.
     return [callback, point](auto &manager, OptimizationLevel level, auto...) {
-      callback({point, level.getSpeedupLevel(), level.getSizeLevel(), &manager});
+      callback({point, level == OptimizationLevel::O2 || level == OptimizationLevel::O3, &manager});
     };
   };
   builder->registerCGSCCOptimizerLateEPCallback(at(Point::CallGraphLate));

@@ -10,8 +10,11 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target_root=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/polytile
-supported_versions=(22 19 18)
-declare -A prefix_variables=([22]=LLVM_SYS_221_PREFIX [19]=LLVM_SYS_191_PREFIX [18]=LLVM_SYS_180_PREFIX)
+# The default comes first.
+supported_versions=(22 23 19 18)
+declare -A prefix_variables=(
+    [23]=LLVM_SYS_231_PREFIX [22]=LLVM_SYS_221_PREFIX [19]=LLVM_SYS_191_PREFIX [18]=LLVM_SYS_180_PREFIX
+)
 may_install=${may_install:-no}
 
 say() { printf '== %s\n' "$*" >&2; }
@@ -108,7 +111,7 @@ find_llvm() {
     return 1
 }
 
-# Sets $versions to the arguments. Without any, to the newest version that is here or can be had.
+# Sets $versions to the arguments. Without any, to the first version that is here or can be had.
 choose_versions() {
     local version
     for version; do
@@ -126,6 +129,44 @@ choose_versions() {
     done
 }
 
+conda_offers() {
+    command -v micromamba > /dev/null &&
+        micromamba create --dry-run --quiet --name probe --override-channels -c conda-forge "$1" > /dev/null 2>&1
+}
+
+debian_mirror() {
+    command -v apt-get > /dev/null || return 1
+    # shellcheck disable=SC2016  # It is apt that fills this in.
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | grep -m 1 .
+}
+
+# Unpacks an LLVM of Debian unstable into the cache, with the newer C library that it runs on. The
+# system's own packages stay as they are.
+unpack_unstable_llvm() (
+    version=$1 tree=$cache/unstable$1
+    require_commands patchelf
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+    chmod 755 "$work"
+    mkdir -p "$work/lists/partial" "$work/archives/partial" "$tree"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) unstable main" > "$work/sources.list"
+    apt=(apt-get -qq -o Dir::Etc::sourcelist="$work/sources.list" -o Dir::Etc::sourceparts=-
+        -o Dir::State::lists="$work/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$work" -o Debug::NoLocking=1)
+    "${apt[@]}" update
+    "${apt[@]}" install --yes --download-only --no-install-recommends \
+        "llvm-$version-dev" "llvm-$version-tools" "clang-$version" "lld-$version" "libclang-rt-$version-dev"
+    for package in "$work"/archives/*.deb; do dpkg-deb --extract "$package" "$tree"; done
+    libraries=$tree/usr/lib/$(uname -m)-linux-gnu prefix=$tree/usr/lib/llvm-$version
+    # A library with a search path of its own would not use its program's.
+    patchelf --remove-rpath "$libraries"/{libLLVM,libclang-cpp}.so.*
+    for tool in "$prefix"/bin/*; do
+        if [ ! -L "$tool" ] && patchelf --print-interpreter "$tool" > /dev/null 2>&1; then
+            patchelf --set-interpreter "$libraries"/ld-linux-*.so.? --force-rpath --set-rpath "$libraries:$prefix/lib" "$tool"
+        fi
+    done
+    ln -sfn "$prefix" "$cache/llvm$version"
+)
+
 # Installs what is missing of LLVM and clang, unless the user has an installation of their own.
 require_llvm() {
     local version=$1 variable=${prefix_variables[$1]} found
@@ -135,7 +176,7 @@ require_llvm() {
         return
     elif apt_offers "llvm-$version-dev"; then
         require_packages "llvm-$version-dev" "clang-$version"
-    elif command -v micromamba > /dev/null; then
+    elif conda_offers "llvmdev=$version"; then
         say "missing: LLVM $version, which apt does not offer. Installing from conda-forge into $cache."
         local platform=linux-64
         [ "$(uname -m)" = x86_64 ] || platform=linux-$(uname -m)
@@ -143,6 +184,9 @@ require_llvm() {
         micromamba create --yes --quiet --prefix "$cache/llvm$version" --override-channels -c conda-forge \
             "llvmdev=$version" "clangxx=$version" "lld=$version" "compiler-rt=$version" \
             "libstdcxx-devel_$platform=13" "libgcc-devel_$platform=13" >&2
+    elif debian_mirror > /dev/null; then
+        say "missing: LLVM $version, which this release lacks. Unpacking Debian unstable's into $cache."
+        unpack_unstable_llvm "$version" >&2
     else
         fail "LLVM $version is missing and apt does not offer it. Add LLVM's own apt repository, or install" \
             "micromamba so that it can come from conda-forge, or set $variable to an installation."

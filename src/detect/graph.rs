@@ -163,7 +163,7 @@ impl Graph {
         if is_allocation(end) {
             return Some(second);
         }
-        let test = *end.operands().first().filter(|_| end.opcode() == Some(Opcode::LLVMBr))?;
+        let test = *end.operands().first().filter(|_| end.is_branch())?;
         let untaken = if test.as_integer()? == 0 { first } else { second };
         let leaves_loop = !self.contains(self.level(from), untaken);
         (first != second && leaves_loop && self[untaken].predecessors().len() > 1).then_some(untaken)

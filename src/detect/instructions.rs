@@ -46,7 +46,7 @@ const HINTS: [&str; 7] = [
 ];
 
 pub(super) fn is_plain_branch(terminator: Value) -> bool {
-    matches!(terminator.opcode(), Some(Opcode::LLVMBr | Opcode::LLVMSwitch))
+    terminator.is_branch() || terminator.opcode() == Some(Opcode::LLVMSwitch)
 }
 
 /// What a call of the C, C++ or Rust allocator does, where the language lets a compiler omit it.

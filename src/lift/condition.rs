@@ -126,7 +126,7 @@ impl Evaluator<'_> {
         let (end, targets) = (self.graph[header].terminator(), self.graph[header].successors());
         let ends_loop = end.operands().first() == Some(&phi)
             && self.graph.id(targets[0]).is_some_and(|to| !self.graph.contains(Some(header), to))
-            && end.opcode() == Some(Opcode::LLVMBr);
+            && end.is_branch();
         let later = match ends_loop {
             true => self.exit_condition(next, header, true),
             false => self.condition(next, Some(header), true),

@@ -37,7 +37,7 @@ impl Evaluator<'_> {
         let (graph, mut all) = (self.graph, Vec::new());
         for &(from, to) in graph.exits(header) {
             let end = graph[from].terminator();
-            if end.opcode() != Some(Opcode::LLVMBr) || !self.runs_each_iteration(header, from) {
+            if !end.is_branch() || !self.runs_each_iteration(header, from) {
                 continue;
             }
             let mut facts = Vec::new();

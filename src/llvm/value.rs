@@ -90,6 +90,11 @@ impl Value {
         self.is(LLVMIsAConstantExpr).then(|| unsafe { LLVMGetConstOpcode(self.0) })
     }
 
+    /// With a condition or without. A switch is none.
+    pub fn is_branch(self) -> bool {
+        self.opcode().is_some_and(|opcode| super::version::BRANCHES.contains(&opcode))
+    }
+
     pub fn is_phi(self) -> bool {
         self.is(LLVMIsAPHINode)
     }

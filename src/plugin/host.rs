@@ -27,8 +27,7 @@ pub enum Point {
 #[repr(C)]
 struct Extension {
     point: Point,
-    speed_level: u32,
-    size_level: u32,
+    is_o2_or_o3: bool,
     manager: *mut c_void,
 }
 
@@ -102,9 +101,9 @@ impl Builder {
         unsafe { polytile_register_cache(self.0) }
     }
 
-    /// Calls `callback` as a default pipeline is built, with its speed and size levels. The call
+    /// Calls `callback` as a default pipeline is built, with whether that is -O2 or -O3. The call
     /// graph's manager is not passed on, since none of our passes could run in it.
-    pub fn on_extension_point(&self, callback: impl Fn(Point, u32, u32, Option<Manager>) + 'static) {
+    pub fn on_extension_point(&self, callback: impl Fn(Point, bool, Option<Manager>) + 'static) {
         let closure = Closure::new(move |extension: &Extension| {
             let level = match extension.point {
                 Point::CallGraphLate => None,
@@ -112,7 +111,7 @@ impl Builder {
                 Point::OptimizerLast | Point::LinkTimeLast => Some(Level::Module),
             };
             let manager = level.map(|level| Manager { pointer: extension.manager, level });
-            callback(extension.point, extension.speed_level, extension.size_level, manager);
+            callback(extension.point, extension.is_o2_or_o3, manager);
             true
         });
         // SAFETY: the builder is alive.

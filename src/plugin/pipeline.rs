@@ -14,9 +14,9 @@ use super::passes::{DECIDE, DEFINE, MARK};
 
 pub fn extend(builder: &Builder, session: Rc<Session>) {
     let previous = Cell::new(None);
-    builder.on_extension_point(move |point, speed_level, size_level, manager| {
+    builder.on_extension_point(move |point, is_o2_or_o3, manager| {
         let previous = previous.replace(Some(point));
-        if speed_level < 2 || size_level > 0 {
+        if !is_o2_or_o3 {
             return;
         }
         let pass = match (previous, point) {

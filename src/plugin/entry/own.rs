@@ -12,7 +12,7 @@ struct LibraryInfo {
     name: *const u8,
     version: *const u8,
     register: unsafe extern "C" fn(*mut c_void),
-    #[cfg(feature = "llvm22")]
+    #[cfg(not(feature = "llvm19"))]
     before_code_generation: *const c_void,
 }
 
@@ -37,7 +37,7 @@ extern "C" fn llvmGetPassPluginInfo() -> LibraryInfo {
         name: super::NAME.as_ptr(),
         version: super::VERSION.as_ptr(),
         register: super::register,
-        #[cfg(feature = "llvm22")]
+        #[cfg(not(feature = "llvm19"))]
         before_code_generation: std::ptr::null(),
     }
 }
