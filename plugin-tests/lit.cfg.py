@@ -54,9 +54,9 @@ output = plugin.parent / "plugin-tests"
 output.mkdir(exist_ok=True)
 
 config.name = f"polytile-llvm{major}"
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = lit.formats.ShTest(execute_external=True, force_execute_external=True)
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".rs", ".test"]
-lit_config.maxIndividualTestTime = 900
+config.maxIndividualTestTime = 900
 config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)

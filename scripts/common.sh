@@ -164,6 +164,9 @@ unpack_unstable_llvm() (
             patchelf --set-interpreter "$libraries"/ld-linux-*.so.? --force-rpath --set-rpath "$libraries:$prefix/lib" "$tool"
         fi
     done
+    # For other programs that link this LLVM.
+    printf '#!/bin/bash\nexec %q --library-path %q "$@"\n' "$libraries"/ld-linux-*.so.? "$libraries" |
+        install -m 755 /dev/stdin "$prefix/runner"
     ln -sfn "$prefix" "$cache/llvm$version"
 )
 
