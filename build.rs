@@ -14,8 +14,12 @@ use std::thread;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Each supported major version, with the variable that `llvm-sys` reads for it.
-const RELEASES: [(u32, &str); 4] =
-    [(18, "LLVM_SYS_180_PREFIX"), (19, "LLVM_SYS_191_PREFIX"), (22, "LLVM_SYS_221_PREFIX"), (23, "LLVM_SYS_231_PREFIX")];
+const RELEASES: [(u32, &str); 4] = [
+    (18, "LLVM_SYS_180_PREFIX"),
+    (19, "LLVM_SYS_191_PREFIX"),
+    (22, "LLVM_SYS_221_PREFIX"),
+    (23, "LLVM_SYS_231_PREFIX"),
+];
 
 fn main() -> ExitCode {
     match build() {

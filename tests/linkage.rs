@@ -22,6 +22,11 @@ fn llvm_is_the_version_of_the_feature() {
     let (mut major, mut minor, mut patch) = (0, 0, 0);
     // SAFETY: it only writes the three numbers.
     unsafe { LLVMGetVersion(&mut major, &mut minor, &mut patch) };
-    let features = [cfg!(feature = "llvm18"), cfg!(feature = "llvm19"), cfg!(feature = "llvm22"), cfg!(feature = "llvm23")];
+    let features = [
+        cfg!(feature = "llvm18"),
+        cfg!(feature = "llvm19"),
+        cfg!(feature = "llvm22"),
+        cfg!(feature = "llvm23"),
+    ];
     assert_eq!(features, [major == 18, major == 19, major == 22, major == 23]);
 }

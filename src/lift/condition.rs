@@ -1,7 +1,7 @@
 //! Branch conditions as conditions on polynomials.
 
 use super::evaluate::{Evaluator, bits};
-use super::linear::{Evaluated, Needs, Opaque, ensure, or_opaque};
+use super::linear::{Evaluated, Needs, Opaque, ensure, or_opaque, signed_max};
 use crate::algebra::{Cond, Poly, Var};
 use crate::detect::{BlockId, call_behind_verdict};
 use crate::llvm::{Opcode, Value};
@@ -112,6 +112,17 @@ impl Evaluator<'_> {
         Ok((cond, needs))
     }
 
+    /// An inclusive range notes when its counter has all bits set. That is assumed never to happen.
+    fn wrap_test(&mut self, test: Value, header: BlockId) -> Option<Evaluated<Test>> {
+        let (Operation::Compare(Predicate::EQ), operands) = test.operation()? else { return None };
+        (operands[1].as_integer()? == -1).then_some(())?;
+        let mut counter = self.value(operands[0], Some(header)).ok()?;
+        let rises = counter.poly.coefficient(&Var::Iter(self.depth(header) - 1)) > 0;
+        let highest = signed_max((bits(operands[0]).ok()? + 1).min(64));
+        counter.require(counter.poly.clone(), 0, highest - 1);
+        (rises && counter.base.is_none()).then_some(Ok((Cond::FALSE, counter.needs)))
+    }
+
     /// A header PHI that remembers a condition of the iteration before.
     fn flag(&mut self, phi: Value, here: Option<BlockId>) -> Evaluated<Test> {
         let header = or_opaque(self.home(phi).filter(|block| self.graph.is_header(*block)))?;
@@ -127,10 +138,10 @@ impl Evaluator<'_> {
         let ends_loop = end.operands().first() == Some(&phi)
             && self.graph.id(targets[0]).is_some_and(|to| !self.graph.contains(Some(header), to))
             && end.is_branch();
-        let later = match ends_loop {
+        let later = self.wrap_test(next, header).unwrap_or_else(|| match ends_loop {
             true => self.exit_condition(next, header, true),
             false => self.condition(next, Some(header), true),
-        };
+        });
         self.open_flags.pop();
         self.settled = settled;
         let (later, later_needs) = later?;

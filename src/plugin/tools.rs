@@ -192,6 +192,7 @@ fn describe_use(OperandUse { statement, user, operand, kind }: &OperandUse) -> S
     };
     let operand = Some(operand.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| operand.label());
     let user = match (user.ty(), user.opcode()) {
+        (None, Some(_)) if user.is_branch() => "br".into(),
         (None, Some(opcode)) => format!("{opcode:?}").trim_start_matches("LLVM").to_lowercase(),
         _ => user.label(),
     };
