@@ -9,6 +9,8 @@
 // RUN:   | FileCheck %s --check-prefix ONLY --implicit-check-not ran:
 // ONLY: ran: ordinary
 // ONLY: ran: switched_on
+//
+// RUN: %compare '' %plain_clang %flags -Os %s | not grep ran:
 
 #include "harness.h"
 #include "product.h"

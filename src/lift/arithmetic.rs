@@ -5,8 +5,8 @@ use super::linear::{Evaluated, Linear, Opaque, ensure, or_opaque};
 use super::phases::is_parity;
 use super::quotients::{floor, wrap_around};
 use crate::algebra::{Cond, Poly, divide};
-use crate::detect::BlockId;
-use crate::llvm::{Opcode, Value};
+use crate::detect::{BlockId, Extent};
+use crate::llvm::{Opcode, Use, Value};
 use crate::model::{Binary, Cast, InvariantId, Operation, Ty};
 
 /// A mask of at least this many low bits only strips the upper half or the sign of a size.
@@ -25,6 +25,13 @@ impl Evaluator<'_> {
         let is_address = |operand: &Value| operand.opcode() == Some(Opcode::LLVMPtrToInt) && width == 64;
         match (operation, operands) {
             (Operation::Select, &[test, then, otherwise]) => {
+                if let Some(holds) =
+                    value_that_avoids_null(test).filter(|_| self.region.extent == Extent::Nest)
+                {
+                    let (cond, needs) = self.condition(test, here, true)?;
+                    let (cond, arm) = if holds { (cond, then) } else { (!cond, otherwise) };
+                    return Ok(self.value(arm, here)?.assuming(cond).and_needs(&needs));
+                }
                 let (cond, needs) = self.condition(test, here, false)?;
                 let chosen = match cond.as_constant() {
                     Some(holds) => self.value(if holds { then } else { otherwise }, here)?,
@@ -226,6 +233,14 @@ impl Evaluator<'_> {
             false => Err(self.unit_stride_wish(&Cond::AtLeastZero(poly))),
         }
     }
+}
+
+/// An iterator that has run out yields a null pointer, and stops moving. The test for that is assumed
+/// to have the other value.
+fn value_that_avoids_null(test: Value) -> Option<bool> {
+    let is_null = |arm: Value| arm.ty() == Some(Ty::Pointer) && arm.constant_bits() == Some(0);
+    let mut selections = test.uses().map(Use::user).filter(|user| user.opcode() == Some(Opcode::LLVMSelect));
+    selections.find_map(|selection| Some((1..3).find(|arm| is_null(selection.operand(*arm)))? == 2))
 }
 
 /// Whether `rest` is a length that loses `chunk` in each iteration. All chunks are then assumed
