@@ -29,6 +29,11 @@ impl Target {
         self.vector_bytes == 64 && ty.bytes() >= 4 && ty.bytes() as usize * lanes == 64
     }
 
+    /// Whether the last cache delivers vectors as fast as a register tile uses them.
+    pub fn streams_from_last_cache(&self) -> bool {
+        self.vector_bytes < 64
+    }
+
     /// The second-level cache of one core: processors with 512-bit vectors have a megabyte or more.
     pub fn private_cache_bytes(&self) -> usize {
         if self.vector_bytes >= 64 { 1 << 20 } else { 1 << 19 }

@@ -7,6 +7,7 @@
 //!                                           C[i:6][j:32] += A[i:6][k] * B[k][j:32]; }
 //! ```
 
+use super::cost::PAGE_BYTES;
 use super::group::Group;
 use super::pack::{self, Operand, Readiness};
 use super::rows::{self, Pairing};
@@ -266,7 +267,8 @@ impl Kernel<'_> {
         })
     }
 
-    /// Cache tiles such that the vector operands of one tile fill half of the second-level cache.
+    /// Cache tiles such that the vector operands of one tile fill half of the second-level cache, or a
+    /// little of the last one.
     fn blocked(&self, vector: Axis, shape: Shape, operands: &[Operand]) -> Result<Node> {
         let (search, group, span) = (self.search, self.group, &self.group.spans[&self.main]);
         let split = operands.iter().find_map(|operand| {
@@ -304,7 +306,14 @@ impl Kernel<'_> {
             .max(1);
         let (width, column_bytes) =
             (shape.lanes * shape.count, steps as usize * streams * profile.widest_bytes);
-        let columns = (search.model.target().private_cache_bytes() / 2 / column_bytes / width).max(1) * width;
+        let fitting = search.model.target().private_cache_bytes() / 2 / column_bytes;
+        // Each panel costs each row a walk of the page table, so it should use all of the page.
+        let may_spill = search.model.target().streams_from_last_cache()
+            && split.is_none()
+            && span.ties[vector.iterator] == 0;
+        let wanted = (PAGE_BYTES as usize / profile.widest_bytes)
+            .clamp(fitting, if may_spill { 4 * fitting } else { fitting });
+        let columns = (wanted / width).max(1) * width;
 
         let top = group.depth + batch.len();
         let panel = |group: &Group, operands: &[&Operand]| {

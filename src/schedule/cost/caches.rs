@@ -5,7 +5,7 @@ use super::span::Span;
 use crate::target::Target;
 
 const LINE_BYTES: f64 = 64.0;
-const PAGE_BYTES: f64 = 4096.0;
+pub const PAGE_BYTES: f64 = 4096.0;
 
 pub const LEVELS: usize = 5;
 

@@ -11,6 +11,7 @@ mod profile;
 mod span;
 mod waits;
 
+pub use caches::PAGE_BYTES;
 pub use profile::Profile;
 pub use span::Span;
 
