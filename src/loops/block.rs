@@ -2,6 +2,7 @@
 
 use super::lanes::{copies, lane_count};
 use super::nest::{Lowering, Scope};
+use super::prefetch::has_few_rows;
 use super::promote::{Registers, either};
 use super::{Code, LANE, Result, Run, Step, StepId, Transfer};
 use crate::algebra::{Cond, Poly, Var};
@@ -118,6 +119,7 @@ pub struct Unroller<'a> {
     pub steps: Steps,
     pub arrays: &'a [Array],
     pub target: Target,
+    pub has_few_rows: bool,
     registers: &'a Registers,
     /// Pairs of accesses that never meet.
     apart: Pairs,
@@ -155,6 +157,7 @@ impl Lowering<'_> {
             }
         }
         let mut unroller = Unroller::new(self.arrays, self.target, registers, lanes);
+        unroller.has_few_rows = has_few_rows(scope);
         match unrolled {
             None if expanded.len() > 1 => unroller.apart = self.apart(instances, &[], scope)?,
             Some((var, _)) if instances.iter().all(|own| own.guard == Cond::TRUE) => {
@@ -204,6 +207,7 @@ impl<'a> Unroller<'a> {
             steps: Steps::new(lanes),
             arrays,
             target,
+            has_few_rows: false,
             registers,
             apart,
             overtaken,

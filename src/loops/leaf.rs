@@ -25,6 +25,11 @@ impl Lowering<'_> {
         {
             return self.walk(piece, &domain, scope, None);
         }
+        // A strip that is cut to fit has a constant mask for each vector.
+        let is_constant = |poly: &Poly| poly.as_constant().is_some();
+        if is_constant(&vector.first) && bounds.lower.is_empty() && bounds.upper.iter().all(is_constant) {
+            return self.whole_or_in_part(piece, &domain, scope);
+        }
         let var = variable(vector.depth, Role::Narrow);
         let Some(range) = self.range(&var, &[(piece, Poly::var(vector.point.clone()))], scope)? else {
             return Ok(Code::NOTHING);

@@ -2,10 +2,12 @@
 //! every step is on another page, and the many rows of a transposed vector.
 
 use super::block::{Entry, Unroller};
+use super::nest::Scope;
 use super::transpose::moved;
 use super::{LANE, Step};
-use crate::algebra::{Poly, Var};
+use crate::algebra::{Poly, Var, interval};
 use crate::model::{Place, Storage};
+use crate::plan::counter;
 use std::ops::Range;
 
 /// How far ahead, down a column and along a row.
@@ -14,6 +16,15 @@ const BYTES: i128 = 448;
 /// A longer step is taken to be a step down a column.
 const NEAR_BYTES: i128 = 1024;
 const LINE_BYTES: i128 = 64;
+/// This many short rows stay in the cache.
+const FEW_ROWS: i128 = 256;
+
+/// Whether the loop of the vectors is known to be that short.
+pub fn has_few_rows(scope: &Scope) -> bool {
+    let is_small = |end: &Poly| end.as_constant().is_some_and(|end| end < FEW_ROWS);
+    let mut vectors = scope.spreads.iter().filter(|spread| spread.lanes > 1);
+    vectors.any(|vector| interval(&scope.known, &counter(vector.depth)).upper.iter().any(is_small))
+}
 
 impl Unroller<'_> {
     /// For a finished run that is the body of a loop over `var`.
@@ -55,7 +66,13 @@ impl Unroller<'_> {
 
     /// For a vector whose lanes lie in different rows, which are read forwards or backwards.
     pub fn prefetch_rows(&mut self, entry: &Entry, is_forward: bool) {
-        let ahead = moved(&entry.place, BYTES / entry.ty.bytes() * if is_forward { 1 } else { -1 });
+        let stride = self.arrays[entry.place.array.0].stride(&entry.place.subscripts, &LANE, entry.ty);
+        let ahead = match stride.is_some_and(|stride| stride.abs() * entry.ty.bytes() <= NEAR_BYTES) {
+            true if self.has_few_rows => return,
+            // Short rows would end before their own lines came.
+            true => entry.place.map(|subscript| subscript.replace(&LANE, &(Poly::var(LANE) + ROWS))),
+            false => moved(&entry.place, BYTES / entry.ty.bytes() * if is_forward { 1 } else { -1 }),
+        };
         for lane in 0..self.steps.run.lanes as i128 {
             self.steps.push(Step::Prefetch(ahead.map(|subscript| subscript.replace(&LANE, &lane.into()))));
         }

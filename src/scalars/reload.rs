@@ -56,9 +56,10 @@ fn carried_element(scop: &Scop, read: Event, ranges: &[&Interval]) -> Result<Opt
     ) else {
         return Ok(None);
     };
+    let latch_twin = source(latch);
     let place =
-        source(latch).place.map(|subscript| subscript.replace(&Var::Iter(depth), &(Poly::iter(depth) - 1)));
-    if !place.differs_along(&Var::Iter(depth)) {
+        latch_twin.place.map(|subscript| subscript.replace(&Var::Iter(depth), &(Poly::iter(depth) - 1)));
+    if !latch_twin.writes && !place.differs_along(&Var::Iter(depth)) {
         return Ok(None);
     }
     let mut unreached = scop[read.0].domain.clone();

@@ -147,6 +147,10 @@ impl Sizes {
         })
     }
 
+    pub fn are_exact(&self) -> bool {
+        self.lengths.iter().flatten().all(|length| matches!(length, Length::Exactly(_)))
+    }
+
     /// For each iterator, what is known of its length.
     pub fn kinds(&self, id: StmtId) -> impl Iterator<Item = Length> + '_ {
         self.lengths[id.0].iter().copied()

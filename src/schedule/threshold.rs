@@ -21,7 +21,7 @@ const WITH_CONSTANT_SIZES: f64 = 0.3;
 const RUNTIME_START: f64 = 5e6;
 
 /// A nest of about this many cycles or fewer is mostly ends of loops, which are predicted worst. Its
-/// new code is taken to be slower by up to this share.
+/// new code is taken to be slower by up to this share, unless all its strips are cut to fit.
 const BRIEF: f64 = 1e5;
 const DOUBT: f64 = 0.2;
 
@@ -67,7 +67,8 @@ impl Judge<'_> {
         let model = Model::new(self.machine, self.sizes, values);
         let (before, after) = (self.discount * model.as_compiled(self.original), self.cycles(&model));
         log::trace!("at {values:?}: {before:.0} cycles before, {after:.0} after");
-        before / (after * (1.0 + DOUBT * BRIEF / (BRIEF + before)))
+        let doubt = if self.sizes.are_exact() { 0.0 } else { DOUBT };
+        before / (after * (1.0 + doubt * BRIEF / (BRIEF + before)))
     }
 
     fn heaviest(&self) -> StmtId {

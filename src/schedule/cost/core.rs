@@ -75,12 +75,10 @@ pub fn cycles(
         let lanes = member.span.jam.iter().chain(&member.span.vector).map(|(iterator, _)| *iterator);
         lanes.chain(member.iterator).all(|iterator| member.span.is_exact(iterator))
     };
-    let entry = if has_lanes && is_ours && !members.iter().all(is_fixed) {
-        ENTRY_WITH_LANES
-    } else if has_lanes {
-        ENTRY_BY_LLVM
-    } else {
-        ENTRY
+    let entry = match (has_lanes, is_ours, members.iter().all(is_fixed)) {
+        (true, true, false) => ENTRY_WITH_LANES,
+        (true, true, true) | (true, false, false) => ENTRY_BY_LLVM,
+        _ => ENTRY,
     };
     // A loop seldom runs at its limit when it is near two of them at once.
     let (busy, waiting) = (each.cycles().max(0.8) * (1.0 + SPILL * spills.min(8.0)), each.latency * overlap);

@@ -123,7 +123,14 @@ impl Model<'_> {
             |iterator: usize| span.is_exact(iterator) && span.extent[iterator] <= longest_unrolled(profile);
         let applies = match free[..] {
             // With scatters, LLVM tends to vectorize the loop around instead, across rows.
-            [only] => is_unrolled(only) && (lanes == 1.0 || self.target().vector_bytes < 64),
+            [only] if is_unrolled(only) => lanes == 1.0 || self.target().vector_bytes < 64,
+            // It also unrolls what it has vectorized.
+            [only] => {
+                lanes > 1.0
+                    && span.is_exact(only)
+                    && span.extent[only] <= UNROLLED_BY_LLVM * lanes
+                    && !profile.crosses_rows(only)
+            }
             // A row of sums, whose operand stays in registers from one row to the next.
             [outer, inner] => {
                 is_unrolled(inner)

@@ -143,7 +143,11 @@ impl Span {
                 // Skewing adds tiles at both ends, which are half empty.
                 let outer = iterators(row).find(|(other, _)| *other != iterator);
                 let slant = outer.map_or(0.0, |(other, slope)| slope.abs() as f64 * self.extent[other]);
-                (extent / width).max(1.0) * (1.0 + 0.5 * slant / extent)
+                // A last tile that is partial is all edge.
+                let edge = if self.strided & 1 << iterator == 0 { 1.0 } else { JAM_EDGE_PENALTY };
+                let is_counted = self.is_exact(iterator) && rest > 0.0 && (1.0..4.0).contains(&full);
+                let tiles = if is_counted { full + edge } else { extent / width };
+                tiles.max(1.0) * (1.0 + 0.5 * slant / extent)
             }
             Kind::Jam(_) => {
                 // A skewed tile seldom starts where the domain does.
