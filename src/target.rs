@@ -34,6 +34,11 @@ impl Target {
         self.vector_bytes < 64
     }
 
+    /// How many lines of one set the first-level cache holds, if that is few.
+    pub fn few_cache_ways(&self) -> Option<usize> {
+        (self.vector_bytes < 64).then_some(8)
+    }
+
     /// The second-level cache of one core: processors with 512-bit vectors have a megabyte or more.
     pub fn private_cache_bytes(&self) -> usize {
         if self.vector_bytes >= 64 { 1 << 20 } else { 1 << 19 }

@@ -47,6 +47,7 @@ class Toolchain:
     llvm: int
     march: str
     plugin: Path
+    rust_plugin: Path
     options: str
     folder: Path
 
@@ -78,7 +79,7 @@ class Toolchain:
         command = ["RUSTC_BOOTSTRAP=1", "rustc", "--edition=2024", "-Copt-level=3", "-Ccodegen-units=1"]
         command += [f"-Ctarget-cpu={self.march}"]
         if kind == POLYTILE:
-            command += [f"-Zllvm-plugins={self.plugin}"]
+            command += [f"-Zllvm-plugins={self.rust_plugin}"]
         return command + ["-lomp5"] * self.uses_threads(kind)
 
     def driver(self, program: Program, kind: str) -> list[str]:

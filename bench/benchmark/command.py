@@ -31,6 +31,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--size", action="append", choices=[*programs.SIZE_CLASSES, "all"], help="may repeat; default: large")
     add("--march", default="native", help="the target of every build, such as x86-64-v3; default: native")
     add("--plugin", type=Path, default=programs.BENCH.parent / "target/release/libpolytile.so")
+    add(
+        "--rust-plugin",
+        type=Path,
+        default=programs.BENCH.parent / "target/llvm23/release/libpolytile.so",
+        metavar="PLUGIN",
+        help="the plugin for rustc's LLVM; default: the one that `scripts/test 23` builds",
+    )
     add("--options", default="", help="POLYTILE_OPTIONS, such as 'parallel'")
     add("--llvm", type=int, default=22, metavar="VERSION", help="use clang-VERSION and so on; default: 22")
     add("--no-polly", action="store_true", help="skip Polly, which can take long to compile a product")
@@ -79,9 +86,11 @@ def main() -> int:
         parser.error("--runs must be at least 1")
     if not (selected := select(arguments)):
         parser.error(f"no program in the suite '{arguments.suite}' has that name and size")
+    if any(program.source.suffix == ".rs" for program in selected) and not arguments.rust_plugin.is_file():
+        parser.error(f"no plugin for rustc at {arguments.rust_plugin}: run `scripts/test 23`")
     with tempfile.TemporaryDirectory() as folder:
-        plugin = arguments.plugin.resolve()
-        toolchain = Toolchain(arguments.llvm, arguments.march, plugin, arguments.options, Path(folder))
+        plugins = arguments.plugin.resolve(), arguments.rust_plugin.resolve()
+        toolchain = Toolchain(arguments.llvm, arguments.march, *plugins, arguments.options, Path(folder))
         toolchain.build_harness()
         if arguments.openblas:
             return 0 if openblas.compare(toolchain, arguments.runs) else 1

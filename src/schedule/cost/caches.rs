@@ -35,6 +35,17 @@ pub fn crowding(step: &Footprint, whole: &Footprint, is_sweep: bool) -> f64 {
     }
 }
 
+/// What an innermost loop's work is multiplied by, for the risk that its rows lie whole pages apart and so push
+/// each other out of the first-level cache. A `sweep` is then several times slower.
+pub fn conflicts(step: &Footprint, whole: &Footprint, is_sweep: bool, target: Target) -> f64 {
+    let Some(ways) = target.few_cache_ways().filter(|_| whole.runs <= 2.0 * step.runs) else { return 1.0 };
+    match step.runs / ways as f64 {
+        load if is_sweep && load > 1.0 => 1.3,
+        load if load > 1.5 => 1.1,
+        _ => 1.0,
+    }
+}
+
 /// A cache or a table of pages.
 pub struct Level {
     capacity: f64,

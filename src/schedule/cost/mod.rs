@@ -378,14 +378,22 @@ impl<'a> Model<'a> {
                 && has_vectors
                 && span.iterator_in(&own.rows[id]).is_some_and(is_stored)
         };
-        let crowding = match is_innermost {
-            true => caches::crowding(&each, &total(&footprints), heaviest.is_some_and(is_sweep)),
-            false => body.crowding,
-        };
+        if is_innermost {
+            let (whole, is_sweep) = (total(&footprints), heaviest.is_some_and(is_sweep));
+            body.crowding = caches::crowding(&each, &whole, is_sweep);
+            let is_transposed = |(id, span): (&StmtId, &Span)| {
+                span.is_tiled
+                    && span.jam.is_none()
+                    && span.vector.is_some_and(|(along, _)| self.profile(*id).crosses_rows(along))
+            };
+            if is_sweep || heaviest.is_some_and(is_transposed) {
+                body.compute *= caches::conflicts(&each, &whole, is_sweep, self.target());
+            }
+        }
         for (level, misses) in body.misses.iter_mut().enumerate() {
             *misses = if self.levels[level].holds(&each) { cold[level] } else { trips * *misses };
         }
         let compute = (body.compute + 2.0 * most_runs(spans)).min(self.fully_unrolled(spans));
-        Estimate { compute, misses: body.misses, footprints, crowding }
+        Estimate { compute, footprints, ..body }
     }
 }
