@@ -62,7 +62,9 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(output)
 
 # cargo and rustup need the user's environment, but the user's polytile and lit settings would skew the tests.
-config.environment = {name: value for name, value in os.environ.items() if not name.startswith(("POLYTILE_", "LIT_"))}
+config.environment = {
+    name: value for name, value in os.environ.items() if not name.startswith(("POLYTILE_", "LIT_"))
+}
 # conda-forge keeps FileCheck, not and split-file in libexec.
 config.environment["PATH"] = os.pathsep.join(
     [str(tools), str(tools.parent / "libexec/llvm"), os.environ["PATH"]]

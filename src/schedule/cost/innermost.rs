@@ -90,10 +90,13 @@ impl Model<'_> {
                 .is_some_and(|iterator| self.is_too_short_for_llvm(*id, span, iterator))
         };
         if is_open && lanes > 1 && !spans.iter().any(stays_scalar) {
+            // LLVM does not cut our loops to fit.
+            let as_it_runs = |span: &Span| if self.is_original.get() { span.clone() } else { span.inexact() };
+            let vectors = Kind::Vector { lanes, count: 2 };
             members = spans
                 .iter()
                 .filter(is_steady)
-                .filter_map(|each| member(each, Kind::Vector { lanes, count: 2 }))
+                .filter_map(|(id, span)| member((id, &as_it_runs(span)), vectors))
                 .collect();
             cycles = cycles.min(core::cycles(
                 &members,

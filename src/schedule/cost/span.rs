@@ -15,6 +15,7 @@ const EDGE_PENALTY: f64 = 1.7;
 const STRIDED_EDGE_PENALTY: f64 = 4.0;
 const LONE_STRIDED_EDGE_PENALTY: f64 = 12.0;
 
+const SHORT: f64 = 64.0;
 /// What a strip that is cut to fit still pays for the part that is gone.
 const NARROW_PENALTY: f64 = 0.3;
 
@@ -98,6 +99,10 @@ impl Span {
         self.exact & 1 << iterator != 0
     }
 
+    pub fn inexact(&self) -> Self {
+        Self { exact: 0, ..self.clone() }
+    }
+
     /// Whether a tile or a split leaves only a small part of the iterator's range.
     pub fn is_cut(&self, iterator: usize) -> bool {
         self.extent[iterator] < f64::from(self.whole[iterator]) / 2.0
@@ -143,9 +148,9 @@ impl Span {
                 // Skewing adds tiles at both ends, which are half empty.
                 let outer = iterators(row).find(|(other, _)| *other != iterator);
                 let slant = outer.map_or(0.0, |(other, slope)| slope.abs() as f64 * self.extent[other]);
-                // A last tile that is partial is all edge.
+                // In a short loop, a last tile that is partial is all edge.
                 let edge = if self.strided & 1 << iterator == 0 { 1.0 } else { JAM_EDGE_PENALTY };
-                let is_counted = self.is_exact(iterator) && rest > 0.0 && (1.0..4.0).contains(&full);
+                let is_counted = self.is_exact(iterator) && rest > 0.0 && full >= 1.0 && extent < SHORT;
                 let tiles = if is_counted { full + edge } else { extent / width };
                 tiles.max(1.0) * (1.0 + 0.5 * slant / extent)
             }
