@@ -36,7 +36,7 @@ KERNEL exchanged(int n, int steps, double u[n][n]) {
 
 // The grid fills only a corner of its array.
 // CHECK-DAG: polytile: in_a_corner: optimized {{[1-9][0-9]*}}, too small {{[0-9]+}}, overlap 0, assumption 0
-KERNEL in_a_corner(int n, int steps, double u[][800], double v[][800]) {
+KERNEL in_a_corner(int n, int steps, double u[][1100], double v[][1100]) {
   for (int t = 0; t < steps; t++) {
     for (int i = 0; i < n; i++)
       u[i][n - 1] = 0.5 * u[i][n - 2];
@@ -75,12 +75,12 @@ static double **rows(int n) {
 }
 
 int main(void) {
-  EACH_SIZE(n, 703) {
+  EACH_SIZE(n, 1003) {
     if (n < 2)
       continue;
     TRY(insulated(n, 31, n / 3, doubles(n * n), doubles(n * n), doubles(31 * n)));
     TRY(exchanged(n, 5, doubles(n * n)));
-    TRY(in_a_corner(n, 31, doubles(n * 800), doubles(n * 800)));
+    TRY(in_a_corner(n, 31, doubles(n * 1100), doubles(n * 1100)));
     TRY(in_rows(n, 31, rows(n), rows(n)));
   }
 }

@@ -17,7 +17,7 @@ KERNEL driven(int n, int steps, int row, int column, const double *drive, double
 }
 
 int main(void) {
-  EACH_SIZE(n, 1003) {
+  EACH_SIZE(n, 1203) {
     for (int row = 0; row < n; row += n / 2 + 1)
       TRY(driven(n, 31, row, n - 1 - row, doubles(31), doubles(n * n), doubles(n * n)));
   }
